@@ -1,0 +1,3 @@
+from sadc_platform.cli.main import main
+
+main()

@@ -1,0 +1,92 @@
+"""The `sadc` command. Each command imports what it needs when it runs, so that none pays for another."""
+
+import os
+import signal
+import sys
+from pathlib import Path
+
+import click
+
+from sadc_platform.engine.clips import LONGEST_REEL_SECONDS, SHORTEST_REEL_SECONDS
+from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
+from sadc_platform.engine.errors import BadInputError
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="sadc")
+def sadc() -> None:
+    """Find the moments that matter in a soccer match from its sound."""
+
+
+@sadc.command()
+@click.option("--host", default="127.0.0.1", help="The address to listen on. 0.0.0.0 lets other devices connect.")
+@click.option("--port", default=8000, type=click.IntRange(1, 65535))
+def serve(host: str, port: int) -> None:
+    """Run the website, the workers and the sweeper until Ctrl-C."""
+    from sadc_platform.cli.serve import serve_platform
+
+    serve_platform(host, port)
+
+
+@sadc.command()
+@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--format", "form", default="table", type=click.Choice(["table", "json"], case_sensitive=False))
+@click.option("--min-score", default=DEFAULT_MIN_SCORE, type=click.FloatRange(0, 1), help="Lower finds more moments.")
+@click.option("--reel", type=click.Path(dir_okay=False, path_type=Path), help="Also write a reel: .mp4 or .m4a.")
+@click.option(
+    "--reel-seconds",
+    default=180,
+    type=click.IntRange(SHORTEST_REEL_SECONDS, LONGEST_REEL_SECONDS),
+    help="The longest that the reel may be.",
+)
+def detect(files: tuple[Path, ...], form: str, min_score: float, reel: Path | None, reel_seconds: int) -> None:
+    """Print a match's moments, best first. Several FILES are the parts of one match, in order."""
+    # The work is spread over processes, so NumPy's own threads would only add to the start-up time.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    from sadc_platform.cli.detect import detect_files
+
+    detect_files(files, as_json=form == "json", min_score=min_score, reel=reel, length=reel_seconds)
+
+
+@sadc.command()
+@click.option("--team", required=True, metavar="SLUG", help="The team to add to. It is made if it does not exist.")
+@click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
+def add(team: str, paths: tuple[Path, ...]) -> None:
+    """Copy recordings, or folders of them, into a team and find their moments. Each file is one match."""
+    from sadc_platform.cli.database import open_database
+
+    open_database()
+    from sadc_platform.cli.add import add_paths
+
+    add_paths(team, paths)
+
+
+@sadc.command()
+@click.option("--team", default="demo", metavar="SLUG", help="The team to add to. It is made if it does not exist.")
+def demo(team: str) -> None:
+    """Generate a few short matches with known events, to try SADC without a recording."""
+    from sadc_platform.cli.database import open_database
+
+    open_database()
+    from sadc_platform.cli.add import add_demo
+
+    add_demo(team)
+
+
+def main() -> None:
+    signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        sys.exit(sadc(prog_name="sadc", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as error:
+        click.echo(error.format_message())
+    except click.ClickException as error:
+        _fail(error.format_message(), error.exit_code)
+    except (BadInputError, OSError) as error:
+        _fail(str(error), 1)
+    except click.Abort:
+        sys.exit(128 + signal.SIGINT)
+
+
+def _fail(message: str, status: int) -> None:
+    click.echo(f"Error: {' '.join(message.split())}", err=True)
+    sys.exit(status)

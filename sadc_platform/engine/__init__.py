@@ -1,0 +1,1 @@
+"""Sound analysis and media work: paths, arrays and frozen dataclasses in and out."""

@@ -1,0 +1,17 @@
+from dataclasses import dataclass
+
+# Moments are listed from this score up unless the user asks for more or fewer.
+DEFAULT_MIN_SCORE = 0.5
+
+SHORTEST_REACTION_SECONDS = 4
+
+
+@dataclass(frozen=True)
+class Moment:
+    """`time` is the onset of the reaction, `start` takes in the build-up, and `end` is where it dies down."""
+
+    time: float
+    start: float
+    end: float
+    score: float
+    label: str = "Event"

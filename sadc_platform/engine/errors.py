@@ -1,0 +1,2 @@
+class BadInputError(Exception):
+    """Input that no retry can help. The message is for the user and names the cause."""

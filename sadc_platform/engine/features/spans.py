@@ -1,0 +1,83 @@
+"""Measure spans of a recording, here or in helper processes.
+
+Helpers are started with `subprocess`, because a Celery pool process may not have `multiprocessing` children.
+"""
+
+import os
+import subprocess
+import sys
+from collections.abc import Generator, Sequence
+from contextlib import ExitStack
+from dataclasses import dataclass
+from multiprocessing.connection import Connection, Pipe, wait
+from typing import cast
+
+from sadc_platform.engine.features.frames import FRAME_RATE, Frames
+from sadc_platform.engine.features.spectrum import measure_stream
+from sadc_platform.engine.media.decode import decode_sound
+from sadc_platform.engine.media.probe import Recording
+
+
+@dataclass(frozen=True)
+class Piece:
+    first_frame: int
+    frames: Frames
+    seconds_reached: float
+
+
+def measure_spans(recording: Recording, spans: Sequence[range]) -> Generator[Piece]:
+    """Yield the frames of each span of frame numbers, a few seconds at a time."""
+    for span in spans:
+        blocks = decode_sound(recording, start_seconds=span.start / FRAME_RATE)
+        for first, frames, seconds_reached in measure_stream(blocks, first_frame=span.start):
+            yield Piece(first, frames[: max(span.stop - first, 0)], seconds_reached)
+            if first + len(frames) >= span.stop:
+                break
+
+
+def measure_spans_in_helpers(recording: Recording, spans: Sequence[range], *, processes: int) -> Generator[Piece]:
+    with ExitStack() as stack:
+        busy = [_start_helper(stack, recording, spans[number::processes]) for number in range(processes)]
+        while busy:
+            for connection in cast(list[Connection], wait(busy)):
+                try:
+                    pieces = connection.recv()
+                except (EOFError, ConnectionError) as error:
+                    raise RuntimeError("The process that decodes the sound stopped unexpectedly.") from error
+                if pieces is None:
+                    busy.remove(connection)
+                else:
+                    yield from pieces
+
+
+def _start_helper(stack: ExitStack, recording: Recording, spans: Sequence[range]) -> Connection:
+    ours, theirs = Pipe()
+    with theirs:
+        helper = subprocess.Popen(
+            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"],
+            pass_fds=[theirs.fileno()],
+            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            # Out of reach of Ctrl-C, which the parent handles. A helper ends when its parent's pipe closes.
+            start_new_session=True,
+        )
+    stack.enter_context(ours)
+    stack.callback(helper.wait)
+    stack.callback(helper.kill)
+    ours.send((recording, spans))
+    return ours
+
+
+def serve(descriptor: int) -> None:
+    """Be a helper: answer one request with batches of pieces, then None."""
+    with Connection(descriptor) as parent:
+        batch = []
+        try:
+            for piece in measure_spans(*parent.recv()):
+                batch.append(piece)
+                if len(batch) == 16:
+                    parent.send(batch)
+                    batch = []
+            parent.send(batch)
+            parent.send(None)
+        except (ConnectionError, EOFError):
+            return

@@ -1,0 +1,49 @@
+"""The one way to open a user's recording."""
+
+from pathlib import Path
+
+import av
+from av.container import InputContainer
+
+from sadc_platform.engine.errors import BadInputError
+
+# These record their length and the place of each packet, so a seek lands where it says.
+INDEXED_FORMATS = ("mov", "matroska", "wav", "w64", "aiff", "caf", "flac", "ogg", "mxf")
+STREAMED_FORMATS = ("mpegts", "mpeg", "avi", "flv", "asf", "dv", "mp3", "aac", "loas", "ac3", "eac3", "amr")
+
+# Playlists and other formats that name further files or addresses are left off this list on purpose.
+INPUT_OPTIONS = {"format_whitelist": ",".join(INDEXED_FORMATS + STREAMED_FORMATS), "protocol_whitelist": "file"}
+
+
+def file_url(path: Path) -> str:
+    """Name a file so that FFmpeg cannot take a colon or a leading dash in it for anything else."""
+    return f"file:{path.absolute()}"
+
+
+def open_recording(path: Path) -> InputContainer:
+    try:
+        return av.open(file_url(path), options=INPUT_OPTIONS, metadata_errors="replace")
+    except av.FFmpegError as error:
+        raise BadInputError(_why_unreadable(path)) from error
+
+
+def origin_seconds(container: InputContainer) -> float:
+    """Return the timestamp that counts as zero for picture, sound and cuts alike."""
+    return (container.start_time or 0) / av.time_base
+
+
+def _why_unreadable(path: Path) -> str:
+    with path.open("rb") as file:
+        opening = file.read(16)
+    if not opening:
+        return "The file is empty."
+    if opening.startswith(b"%PDF"):
+        return "This is a PDF document, not a video or sound recording."
+    if opening.startswith((b"#EXTM3U", b"ffconcat", b"[playlist]")):
+        return "This is a playlist that names other files, not a recording. Use the recording itself."
+    if opening[4:8] == b"ftyp":
+        return (
+            "This MP4 or MOV file is damaged or has no index, as when a recording or a copy is cut off. "
+            "Copy it again, or repair it in the camera."
+        )
+    return "This is not a video or sound recording that can be read. MP4, MOV, MKV, TS, MP3, M4A and WAV all work."

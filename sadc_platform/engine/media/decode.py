@@ -1,0 +1,130 @@
+"""Stream a recording's sound at one rate, each block placed on the recording's own clock."""
+
+import math
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+
+import av
+from av.container import InputContainer
+from av.stream import Discard
+
+from sadc_platform.engine.arrays import FloatArray
+from sadc_platform.engine.media.container import open_recording
+from sadc_platform.engine.media.probe import Recording
+
+SAMPLE_RATE = 16_000
+BLOCK_SECONDS = 4
+
+# Decoders and the resampler need a run-up after a seek before they give what an unbroken pass would.
+RUN_UP_SECONDS = 1.0
+
+# Timestamps are rounded by some containers; only a larger difference is a real gap.
+CLOCK_TOLERANCE_SECONDS = 0.03
+
+# A stream that jumps further than this has had its clock reset, and no time has really passed.
+LONGEST_GAP_SECONDS = 600
+LONGEST_OVERLAP_SECONDS = 0.1
+
+
+@dataclass(frozen=True)
+class SoundBlock:
+    first_sample: int
+    samples: FloatArray  # (2, samples)
+
+    @property
+    def end_sample(self) -> int:
+        return self.first_sample + int(self.samples.shape[1])
+
+
+def decode_sound(recording: Recording, *, start_seconds: float = 0.0) -> Iterator[SoundBlock]:
+    """Yield stereo blocks from a little before `start_seconds` to the end. Missing sound leaves a gap."""
+    with open_recording(recording.path) as container:
+        stream = container.streams.audio[recording.sound.track]
+        tick = float(stream.time_base or 0)
+        offset = -recording.origin
+        stretch: _Stretch | None = None
+        for frame in _frames(container, recording, start_seconds - RUN_UP_SECONDS):
+            expected = stretch.end_seconds if stretch else 0.0
+            seconds = expected if frame.pts is None else frame.pts * tick + offset
+            if stretch and abs(jump := seconds - expected) > CLOCK_TOLERANCE_SECONDS:
+                if not recording.is_indexed and not -LONGEST_OVERLAP_SECONDS < jump < LONGEST_GAP_SECONDS:
+                    offset -= jump
+                    seconds = expected
+            elif stretch and stretch.append(frame):
+                if stretch.holds_a_block:
+                    yield from stretch.drain()
+                continue
+            if stretch:
+                yield from stretch.drain(final=True)
+            stretch = _Stretch(frame, seconds)
+        if stretch:
+            yield from stretch.drain(final=True)
+
+
+def _frames(container: InputContainer, recording: Recording, from_seconds: float) -> Iterator[av.AudioFrame]:
+    stream = container.streams.audio[recording.sound.track]
+    first_tick = None
+    if from_seconds > 0 and stream.time_base:
+        first_tick = int((from_seconds + recording.origin) / stream.time_base)
+        if recording.is_indexed:
+            # Seeking past the end of a cut-off file fails; reading on from the start gives the same answer.
+            with suppress(av.FFmpegError):
+                container.seek(int((from_seconds + recording.origin - RUN_UP_SECONDS) * av.time_base))
+    for other in container.streams:
+        if other.index != stream.index:
+            other.discard = Discard.all
+    decode = stream.codec_context.decode
+    # A recording that was cut off ends in a broken packet. What came before it counts.
+    with suppress(av.InvalidDataError, av.EOFError):
+        for packet in container.demux(stream):
+            if first_tick is not None and packet.pts is not None and packet.pts < first_tick:
+                continue
+            try:
+                yield from decode(packet)
+            except av.FFmpegError:
+                continue
+
+
+class _Stretch:
+    """Unbroken sound in one format. Frames are pooled, since resampling them one by one costs more than decoding."""
+
+    def __init__(self, frame: av.AudioFrame, seconds: float) -> None:
+        self._rate = frame.sample_rate
+        self._pool = av.AudioFifo()
+        self._resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE, options={"filter_size": "12"})
+        first = round(seconds * self._rate)
+        # Begin on a sample that both rates share, so the output does not depend on where decoding began.
+        self._to_skip = -first % (self._rate // math.gcd(self._rate, SAMPLE_RATE))
+        self._next_sample = (first + self._to_skip) * SAMPLE_RATE // self._rate
+        self.end_seconds = seconds
+        self.holds_a_block = False
+        self.append(frame)
+
+    def append(self, frame: av.AudioFrame) -> bool:
+        """Take a frame, unless its rate or channels differ from this stretch's."""
+        frame.pts = None
+        if frame.sample_rate != self._rate:
+            return False
+        try:
+            self._pool.write(frame)
+        except ValueError:
+            return False
+        self.end_seconds += frame.samples / self._rate
+        self.holds_a_block = self._pool.samples >= BLOCK_SECONDS * self._rate
+        return True
+
+    def drain(self, *, final: bool = False) -> Iterator[SoundBlock]:
+        if self._to_skip:
+            self._pool.read(self._to_skip, partial=True)
+            self._to_skip = 0
+        resampled = []
+        if pooled := self._pool.read():
+            pooled.pts = None
+            resampled += self._resampler.resample(pooled)
+        if final:
+            resampled += self._resampler.resample(None)
+        for frame in resampled:
+            block = SoundBlock(self._next_sample, frame.to_ndarray().astype("float32", copy=False))
+            self._next_sample = block.end_sample
+            yield block

@@ -1,0 +1,49 @@
+"""Copies for browsers, made only where a browser could not play and seek the original."""
+
+from pathlib import Path
+
+from sadc_platform.engine.media.ffmpeg import AAC, DEINTERLACE, H264, MP4, STEADY_STEREO, input_arguments, run_ffmpeg
+from sadc_platform.engine.media.probe import Picture, Recording
+from sadc_platform.engine.progress import Progress
+
+# What every current browser plays and seeks exactly: container -> (media type, sound codecs).
+_PLAYABLE = {
+    "mov": ("video/mp4", ("aac", "mp3")),
+    "wav": ("audio/wav", ("pcm_s16le", "pcm_s24le", "pcm_u8")),
+    "flac": ("audio/flac", ("flac",)),
+}
+
+
+def is_plain_h264(picture: Picture) -> bool:
+    return picture.codec == "h264" and picture.pixel_format in ("yuv420p", "yuvj420p")
+
+
+def playable_type(recording: Recording) -> str | None:
+    """Return the media type to serve the original as, or None if it needs a playback copy."""
+    media_type, codecs = _PLAYABLE.get(recording.container, (None, ()))
+    is_playable = (
+        recording.sound.codec in codecs
+        and recording.sound.track == 0
+        and abs(recording.origin) < 0.05
+        and (recording.picture is None or is_plain_h264(recording.picture))
+    )
+    return media_type if is_playable else None
+
+
+def make_playback_copy(recording: Recording, out: Path, *, seconds: float, progress: Progress) -> None:
+    """Write an MP4 on the recording's own clock, converting only the streams that need it."""
+    arguments = input_arguments(recording.path)
+    if picture := recording.picture:
+        arguments += ["-map", f"0:{picture.stream}"]
+        if is_plain_h264(picture):
+            arguments += ["-c:v", "copy"]
+        else:
+            fit = "scale='min(iw,1280)':'min(ih,1280)':force_original_aspect_ratio=decrease:force_divisible_by=2"
+            arguments += ["-vf", f"{DEINTERLACE},{fit}", *H264, "-force_key_frames", "expr:gte(t,n_forced*2)"]
+    arguments += ["-map", f"0:a:{recording.sound.track}"]
+    # Browsers close up gaps in sound, and broadcast streams have them, so those are always filled.
+    if recording.sound.codec in ("aac", "mp3") and recording.container not in ("mpegts", "mpeg"):
+        arguments += ["-c:a", "copy"]
+    else:
+        arguments += ["-af", STEADY_STEREO, *AAC]
+    run_ffmpeg([*arguments, *MP4], out, seconds=seconds, progress=progress)

@@ -1,0 +1,73 @@
+"""Make a reel of a match's best moments."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+
+from sadc_platform.engine.clips import Clip, choose_clips
+from sadc_platform.engine.detectors.moment import Moment
+from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.media.container import open_recording
+from sadc_platform.engine.media.copy_cut import can_copy, clean_starts, copy_clips
+from sadc_platform.engine.media.encode_cut import encode_clips
+from sadc_platform.engine.media.ffmpeg import input_arguments, run_ffmpeg
+from sadc_platform.engine.media.probe import Recording, probe
+from sadc_platform.engine.progress import Progress, ignore_progress
+from sadc_platform.engine.timeline import Timeline
+
+REEL_COMMENT = "Highlights chosen by SADC"
+
+
+def make_reel(
+    parts: Sequence[Recording],
+    timeline: Timeline,
+    moments: Sequence[Moment],
+    out: Path,
+    *,
+    length_seconds: float,
+    scratch: Path,
+    sound_only: bool = False,
+    progress: Progress = ignore_progress,
+) -> list[Clip]:
+    """Write an MP4 no longer than `length_seconds`, and return its clips in match time."""
+    if not moments:
+        raise BadInputError("No moments were found, so there is nothing to put in a reel.")
+    parts = [_indexed(part, scratch / f"part-{number}.mkv", progress) for number, part in enumerate(parts)]
+    if sound_only:
+        parts = [replace(part, picture=None) for part in parts]
+    if len(parts) == 1 and can_copy(parts[0]):
+        with open_recording(parts[0].path) as container:
+            clips = choose_clips(moments, length_seconds, clean_starts=partial(clean_starts, container, parts[0]))
+        if copy_clips(parts[0], clips, out, comment=REEL_COMMENT, progress=progress):
+            return clips
+    clips = choose_clips(moments, length_seconds)
+    cuts = [(parts[part], piece) for clip in clips for part, piece in split_at_joins(clip, timeline)]
+    encode_clips(cuts, out, scratch=scratch, comment=REEL_COMMENT, progress=progress)
+    return clips
+
+
+def split_at_joins(clip: Clip, timeline: Timeline) -> Iterator[tuple[int, Clip]]:
+    """Yield each part that a clip touches, with the piece of it in that part's own time."""
+    for part, (offset, duration) in enumerate(zip(timeline.part_starts, timeline.part_durations, strict=True)):
+        piece = Clip(max(clip.start - offset, 0), min(clip.end - offset, duration))
+        if piece.end - piece.start > 0.05:
+            yield part, piece
+
+
+def is_reel(path: Path) -> bool:
+    try:
+        with open_recording(path) as container:
+            return container.metadata.get("comment") == REEL_COMMENT
+    except BadInputError:
+        return False
+
+
+def _indexed(recording: Recording, copy: Path, progress: Progress) -> Recording:
+    """Return the recording, or a repacked copy of it if seeking in it would land in the wrong place."""
+    if not recording.length_is_a_guess:
+        return recording
+    streams = ["-map", f"0:{recording.picture.stream}"] if recording.picture else []
+    arguments = [*input_arguments(recording.path), *streams, "-map", f"0:a:{recording.sound.track}", "-c", "copy"]
+    run_ffmpeg(arguments, copy, seconds=1, progress=lambda _: progress(0))
+    return probe(copy)

@@ -1,0 +1,26 @@
+"""Single pictures from a recording."""
+
+from contextlib import suppress
+
+import av
+from PIL.Image import Image
+
+from sadc_platform.engine.media.container import open_recording
+from sadc_platform.engine.media.probe import Recording
+
+
+def still(recording: Recording, seconds: float, *, longest_side: int) -> Image | None:
+    """Return the keyframe near a time, upright and with square pixels, or None if no picture decodes."""
+    if recording.picture is None:
+        return None
+    with open_recording(recording.path) as container, suppress(av.FFmpegError):
+        stream = next(stream for stream in container.streams.video if stream.index == recording.picture.stream)
+        if seconds > 0:
+            container.seek(int((seconds + recording.origin) * av.time_base))
+        for frame in container.decode(stream):
+            width = frame.width * float(stream.sample_aspect_ratio or 1)
+            scale = min(longest_side / max(width, frame.height), 1)
+            even_width, even_height = (max(2 * round(side * scale / 2), 2) for side in (width, frame.height))
+            image: Image = frame.reformat(even_width, even_height, "rgb24").to_image()  # type: ignore[no-untyped-call]
+            return image.rotate(frame.rotation, expand=True)
+    return still(recording, 0, longest_side=longest_side) if seconds > 0 else None
