@@ -1,9 +1,10 @@
 """Choose the clips of a reel."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 
 from sadc_platform.engine.detectors.moment import SHORTEST_REACTION_SECONDS, Moment
+from sadc_platform.engine.timeline import Timeline
 
 SHORTEST_REEL_SECONDS = 5
 LONGEST_REEL_SECONDS = 1800
@@ -47,6 +48,14 @@ def choose_clips(
         start = min(usable, key=lambda clean: abs(clean - start), default=start)
         clips = _merged([*clips, Clip(start, min(moment.end, start + room, max(start + longest, least_end)))])
     return clips
+
+
+def split_at_joins(clip: Clip, timeline: Timeline) -> Iterator[tuple[int, Clip]]:
+    """Yield each part that a clip touches, with the piece of it in that part's own time."""
+    for part, (offset, duration) in enumerate(zip(timeline.part_starts, timeline.part_durations, strict=True)):
+        piece = Clip(max(clip.start - offset, 0), min(clip.end - offset, duration))
+        if piece.end - piece.start > 0.05:
+            yield part, piece
 
 
 def total_seconds(clips: Iterable[Clip]) -> float:

@@ -1,4 +1,4 @@
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 # Moments are listed from this score up unless the user asks for more or fewer.
 DEFAULT_MIN_SCORE = 0.5
@@ -15,3 +15,6 @@ class Moment:
     end: float
     score: float
     label: str = "Event"
+
+    def shifted(self, seconds: float) -> "Moment":
+        return replace(self, time=self.time + seconds, start=self.start + seconds, end=self.end + seconds)

@@ -8,7 +8,7 @@ import numpy as np
 from sadc_platform.engine.arrays import FloatArray
 from sadc_platform.engine.detectors.moment import SHORTEST_REACTION_SECONDS, Moment
 
-WEAKEST_STRENGTH = 0.6
+WEAKEST_SCORE = 0.36
 
 BUILD_UP_SECONDS = 10
 LONGEST_REACTION_SECONDS = 30
@@ -51,7 +51,7 @@ def find_moments(strength: FloatArray, *, rate: int, duration: float) -> tuple[M
 def _local_peaks(strength: FloatArray) -> list[int]:
     padded = np.pad(strength, 1)
     peaks: list[int] = np.flatnonzero(
-        (strength >= WEAKEST_STRENGTH) & (strength > padded[:-2]) & (strength >= padded[2:])
+        (to_score(strength) >= WEAKEST_SCORE) & (strength > padded[:-2]) & (strength >= padded[2:])
     ).tolist()
     return peaks
 

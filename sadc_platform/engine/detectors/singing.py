@@ -62,4 +62,5 @@ def _repetition(rise_db: FloatArray) -> FloatArray:
 
     likeness = running_mean(products, PHRASE_SECONDS) / np.sqrt(energies * energies[:, longest, None])
     far_enough = np.abs(np.arange(-longest, longest + 1)) >= SHORTEST_PERIOD_SECONDS * _RATE
-    return np.interp(np.arange(len(rise_db)) / FRAME_RATE, np.arange(seconds), likeness[:, far_enough].max(axis=1))
+    best: FloatArray = likeness[:, far_enough].max(axis=1)
+    return np.interp(np.arange(len(rise_db)) / FRAME_RATE, np.arange(seconds), best)

@@ -23,7 +23,9 @@ def whistling(rise_db: FloatArray) -> BoolArray:
     rows = np.arange(len(rise_db))
     tone_db = rise_db[rows, band]
     # Whistles with several chambers are up to four bands wide, so the neighbours are taken beyond that.
-    below_db, above_db = (rise_db[rows[:, None], band[:, None] + side * np.arange(4, 8)].mean(axis=1) for side in (-1, 1))
+    below_db, above_db = (
+        rise_db[rows[:, None], band[:, None] + side * np.arange(4, 8)].mean(axis=1) for side in (-1, 1)
+    )
     is_whistle: BoolArray = (
         (tone_db > ABOVE_BACKGROUND_DB)
         & (tone_db - np.maximum(below_db, above_db) > ABOVE_NEIGHBOURS_DB)

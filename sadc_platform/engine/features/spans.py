@@ -58,7 +58,7 @@ def _start_helper(stack: ExitStack, recording: Recording, spans: Sequence[range]
             pass_fds=[theirs.fileno()],
             env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
             # Out of reach of Ctrl-C, which the parent handles. A helper ends when its parent's pipe closes.
-            start_new_session=True,
+            process_group=0,
         )
     stack.enter_context(ours)
     stack.callback(helper.wait)

@@ -28,4 +28,4 @@ def tile(frames: Frames, level: int, index: int) -> ByteArray:
     means = np.stack([shown["mel"][start : start + width].mean(axis=0, dtype=np.float32) for start in starts])
     rise_db = (means - np.median(sample["mel"], axis=0)) / STEPS_PER_DB
     brightness = (rise_db - SHOWN_DB[0]) / (SHOWN_DB[1] - SHOWN_DB[0])
-    return (np.column_stack([heights, brightness]).clip(0, 1) * 255).astype(np.uint8)
+    return np.asarray(np.column_stack([heights, brightness]).clip(0, 1) * 255, np.uint8)

@@ -39,6 +39,7 @@ def write_match(
                 options |= dict.fromkeys(("b", "minrate", "maxrate", "bufsize"), str(picture_bit_rate))
                 options["nal-hrd"] = "cbr"
             picture = file.add_stream("libx264", FRAME_RATE, options, width=size[0], height=size[1], pix_fmt="yuv420p")
+            picture.thread_type = "FRAME"
             streams.append(_picture_packets(script, picture, size))
         sound = file.add_stream("aac", sample_rate, {"aac_coder": "fast", "b": "128k"}, layout="stereo")
         streams.append(_sound_packets(script, sound, sample_rate))

@@ -1,10 +1,12 @@
 """The picture of a generated match: a pitch from above, with a caption that says what it is."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 from PIL import Image, ImageDraw, ImageFont
 
+from sadc_platform.engine.arrays import FloatArray
 from sadc_platform.engine.generated.script import ATTEMPT, GOAL, Script
 from sadc_platform.engine.timeline import format_time
 
@@ -18,7 +20,6 @@ def picture_frames(script: Script, size: tuple[int, int], frame_rate: int, count
     random = np.random.default_rng([script.seed, 2])
     width, height = size
     pitch = _pitch(random, round(width / _VIEW), height)
-    font = ImageFont.load_default(height / 24)
     homes = random.uniform((0.12, 0.16), (0.88, 0.86), (22, 2))
     speeds, phases = random.uniform(0.2, 0.7, (22, 2)), random.uniform(0, 7, (22, 2))
     kits = _KITS[script.seed % len(_KITS)]
@@ -32,16 +33,23 @@ def picture_frames(script: Script, size: tuple[int, int], frame_rate: int, count
         for index, (x, y) in enumerate([*players, ball]):
             fill, radius = ("white", height / 110) if index == len(players) else (kits[index % 2], height / 60)
             draw.circle((x * pitch.width - left, y * height), radius, fill, "#0b2415")
-        draw.rectangle((0, 0, width, height / 14), "#0d1f1a")
-        draw.text((height / 40, height / 28), f"{format_time(seconds)}    GENERATED MATCH", "white", font, "lm")
-        for happening in script.happenings:
-            if 0 <= seconds - happening.time < max(happening.length / 2, 2):
-                draw.text((width - height / 40, height / 28), happening.kind.upper(), "#fde047", font, "rm")
+        now = [each.kind for each in script.happenings if 0 <= seconds - each.time < max(each.length / 2, 2)]
+        image.paste(_caption(size, format_time(seconds), " ".join(now).upper()))
         yield image
 
 
-def _ball(script: Script, seconds: float) -> np.ndarray:
-    place = 0.5 + np.array([0.27 * np.sin(seconds / 4), 0.25 * np.sin(seconds / 2.3)])
+@lru_cache(maxsize=1)
+def _caption(size: tuple[int, int], clock: str, happening: str) -> Image.Image:
+    width, height = size
+    strip = Image.new("RGB", (width, height // 14), "#0d1f1a")
+    draw, font = ImageDraw.Draw(strip), ImageFont.load_default(height / 24)
+    draw.text((height / 40, height / 28), f"{clock}    GENERATED MATCH", "white", font, "lm")
+    draw.text((width - height / 40, height / 28), happening, "#fde047", font, "rm")
+    return strip
+
+
+def _ball(script: Script, seconds: float) -> FloatArray:
+    place: FloatArray = 0.5 + np.array([0.27 * np.sin(seconds / 4), 0.25 * np.sin(seconds / 2.3)])
     for number, happening in enumerate(script.happenings):
         if happening.kind in (GOAL, ATTEMPT) and -6 < (since := seconds - happening.time) < 8:
             target = np.array([0.02 + 0.96 * (number % 2), 0.53 if happening.kind == GOAL else 0.38])

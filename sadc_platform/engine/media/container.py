@@ -11,6 +11,13 @@ from sadc_platform.engine.errors import BadInputError
 INDEXED_FORMATS = ("mov", "matroska", "wav", "w64", "aiff", "caf", "flac", "ogg", "mxf")
 STREAMED_FORMATS = ("mpegts", "mpeg", "avi", "flv", "asf", "dv", "mp3", "aac", "loas", "ac3", "eac3", "amr")
 
+# Only for picking recordings out of a folder. What a file is, is decided by its content.
+RECORDING_SUFFIXES = (
+    *(".mp4", ".m4v", ".mov", ".3gp", ".mkv", ".webm", ".mxf", ".ts", ".mts", ".m2ts", ".mpg", ".mpeg", ".vob"),
+    *(".avi", ".flv", ".wmv", ".asf", ".dv", ".ogv", ".m4a", ".mka", ".wav", ".w64", ".aif", ".aiff", ".caf"),
+    *(".flac", ".ogg", ".oga", ".opus", ".wma", ".mp3", ".mp2", ".aac", ".ac3", ".eac3", ".amr"),
+)
+
 # Playlists and other formats that name further files or addresses are left off this list on purpose.
 INPUT_OPTIONS = {"format_whitelist": ",".join(INDEXED_FORMATS + STREAMED_FORMATS), "protocol_whitelist": "file"}
 

@@ -126,7 +126,7 @@ def _place_sound(
         rate = recording.sound.sample_rate
         usual = float(np.median(np.diff([at for _, at in packets])))
         step = Fraction(1024 * max(round(usual * rate / 1024), 1), rate)
-        new_ticks = {}
+        new_ticks: dict[int, int] = {}
         for ticks, at in packets:
             lead = (at - clip.start) - (written - reel_seconds)
             if at + step / 2 > clip.end:
@@ -147,7 +147,8 @@ def _decode_ticks(plan: list[_Placed]) -> Iterator[int]:
     """Return decoding times that only rise and never come after a packet is shown."""
     shown = np.array([ticks for placed in plan for ticks in placed.new_ticks.values()])
     in_order = np.sort(shown)
-    return iter((in_order - (in_order - shown).max(initial=0)).tolist())
+    ticks: list[int] = (in_order - (in_order - shown).max(initial=0)).tolist()
+    return iter(ticks)
 
 
 def _tick(stream: Stream) -> float:

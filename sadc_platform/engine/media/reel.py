@@ -1,11 +1,11 @@
 """Make a reel of a match's best moments."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from sadc_platform.engine.clips import Clip, choose_clips
+from sadc_platform.engine.clips import Clip, choose_clips, split_at_joins
 from sadc_platform.engine.detectors.moment import Moment
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.container import open_recording
@@ -45,14 +45,6 @@ def make_reel(
     cuts = [(parts[part], piece) for clip in clips for part, piece in split_at_joins(clip, timeline)]
     encode_clips(cuts, out, scratch=scratch, comment=REEL_COMMENT, progress=progress)
     return clips
-
-
-def split_at_joins(clip: Clip, timeline: Timeline) -> Iterator[tuple[int, Clip]]:
-    """Yield each part that a clip touches, with the piece of it in that part's own time."""
-    for part, (offset, duration) in enumerate(zip(timeline.part_starts, timeline.part_durations, strict=True)):
-        piece = Clip(max(clip.start - offset, 0), min(clip.end - offset, duration))
-        if piece.end - piece.start > 0.05:
-            yield part, piece
 
 
 def is_reel(path: Path) -> bool:

@@ -1,0 +1,146 @@
+import uuid
+from typing import Self
+
+from django.db import models
+from django.urls import reverse
+
+from apps.accounts.models import Team, TeamScoped, User
+from apps.jobs.models import Job
+from sadc_platform.engine.timeline import Timeline
+
+DETAILS = ("title", "home", "away", "date", "season", "competition")
+
+
+def part_folder(part_id: uuid.UUID) -> str:
+    return f"parts/{part_id}"
+
+
+class MatchQuerySet(TeamScoped["Match"]):
+    def search(self, text: str) -> Self:
+        matches = self
+        for word in text.casefold().split():
+            matches = matches.filter(search_text__contains=word)
+        return matches
+
+
+class Match(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    team = models.ForeignKey(Team, models.CASCADE, related_name="matches")
+    title = models.CharField(max_length=200, blank=True)
+    home = models.CharField("home side", max_length=100, blank=True)
+    away = models.CharField("away side", max_length=100, blank=True)
+    date = models.DateField(null=True, blank=True)
+    season = models.CharField(max_length=40, blank=True)
+    competition = models.CharField(max_length=100, blank=True)
+    # The details in folded case, because SQLite ignores letter case only in ASCII.
+    search_text = models.TextField(editable=False)
+
+    is_generated = models.BooleanField(default=False)
+    description = models.TextField(blank=True)
+    duration = models.FloatField(default=0)
+    thumbnail = models.FileField(max_length=200, blank=True)
+    job = models.OneToOneField(Job, models.RESTRICT, related_name="analysed_match")
+
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = MatchQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-created_at"]
+        indexes = [models.Index(fields=["team", "-created_at"])]
+
+    def get_absolute_url(self) -> str:
+        return reverse("match", args=[self.id])
+
+    @property
+    def sides(self) -> str:
+        return " v ".join(side for side in (self.home, self.away) if side)
+
+    def timeline(self) -> Timeline:
+        return Timeline(tuple(part.duration for part in self.parts.all()))
+
+
+class PartQuerySet(TeamScoped["Part"]):
+    team_path = "match__team"
+
+
+class Part(models.Model):
+    """One file of a match. Stored times are seconds into a part, so reordering parts misplaces nothing."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    match = models.ForeignKey(Match, models.CASCADE, related_name="parts")
+    position = models.PositiveSmallIntegerField(default=0)
+
+    original = models.FileField(max_length=200)
+    file_name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField()
+    content_hash = models.CharField(max_length=64, db_index=True)
+
+    track = models.PositiveSmallIntegerField()
+    has_picture = models.BooleanField()
+    duration = models.FloatField(default=0)
+    ends_early = models.BooleanField(default=False)
+
+    # What browsers are given: the original, a converted copy, or nothing while that is being made.
+    playback = models.FileField(max_length=200, blank=True)
+    playback_type = models.CharField(max_length=40, blank=True)
+    playback_job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="playback_part")
+
+    objects = PartQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["position"]
+
+
+class Period(models.Model):
+    """A stretch of play, such as a half. A new match has one, from its first second to its last."""
+
+    match = models.ForeignKey(Match, models.CASCADE, related_name="periods")
+    number = models.PositiveSmallIntegerField()
+    start_part = models.ForeignKey(Part, models.CASCADE, related_name="+")
+    start_seconds = models.FloatField()
+    end_part = models.ForeignKey(Part, models.CASCADE, related_name="+")
+    end_seconds = models.FloatField()
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["match", "number"], name="one_period_per_number")]
+
+
+class FeatureFile(models.Model):
+    part = models.ForeignKey(Part, models.CASCADE, related_name="feature_files")
+    track = models.PositiveSmallIntegerField()
+    version = models.PositiveSmallIntegerField()
+    file = models.FileField(max_length=200)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["part", "track"], name="one_feature_file_per_track")]
+
+
+class UploadQuerySet(TeamScoped["Upload"]):
+    def unfinished(self) -> Self:
+        return self.filter(match=None)
+
+
+class Upload(models.Model):
+    """A file on its way in. The row outlives its last byte, so that a repeated request finds the same match."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    team = models.ForeignKey(Team, models.CASCADE, related_name="uploads")
+    user = models.ForeignKey(User, models.CASCADE, null=True, related_name="uploads")
+    file_name = models.CharField(max_length=255)
+    fingerprint = models.CharField(max_length=64, blank=True)
+    details = models.JSONField(default=dict)
+
+    size = models.PositiveBigIntegerField()
+    received = models.PositiveBigIntegerField(default=0)
+    running_hash = models.CharField(max_length=64, blank=True)
+    match = models.ForeignKey(Match, models.CASCADE, null=True, related_name="+")
+    touched_at = models.DateTimeField(auto_now=True, db_index=True)
+
+    objects = UploadQuerySet.as_manager()
+
+    @property
+    def percent(self) -> int:
+        return 100 * self.received // self.size

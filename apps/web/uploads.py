@@ -1,0 +1,44 @@
+"""The upload page."""
+
+from uuid import UUID
+
+from django.conf import settings
+from django.http import HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.views.decorators.http import require_POST, require_safe
+
+from apps.accounts.models import Role
+from apps.matches import uploads
+from apps.matches.models import DETAILS, Upload, UploadQuerySet
+from apps.matches.services import DetailsForm
+from apps.web.access import Request, team_for
+from sadc_platform.engine.errors import BadInputError
+
+
+def own_uploads(request: Request) -> UploadQuerySet:
+    return Upload.objects.for_user(request.user, Role.ANALYST).filter(user=request.user)
+
+
+@require_safe
+def upload_page(request: Request, slug: str) -> HttpResponse:
+    team = team_for(request, slug, Role.ANALYST)
+    paused = list(own_uploads(request).unfinished().filter(team=team).order_by("touched_at"))
+    context = {
+        "team": team,
+        "form": DetailsForm(),
+        "paused_uploads": paused,
+        "max_bytes": settings.MAX_FILE_BYTES,
+        "max_hours": settings.MAX_MATCH_SECONDS / 3600,
+    }
+    return render(request, "uploads/page.html", context)
+
+
+@require_POST
+def upload_details(request: Request, upload_id: UUID) -> HttpResponse:
+    """Change the details that were sent, and leave the others."""
+    upload = get_object_or_404(own_uploads(request), id=upload_id)
+    try:
+        uploads.set_details(upload, {name: request.POST[name] for name in DETAILS if name in request.POST})
+    except BadInputError as error:
+        return HttpResponse(str(error), status=400, content_type="text/plain; charset=utf-8")
+    return HttpResponse(status=204)

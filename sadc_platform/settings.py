@@ -1,0 +1,158 @@
+"""Django's settings. What an operator can change comes from the environment: see `docs/operating.md`."""
+
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+
+from sadc_platform import limits
+from sadc_platform.data_folder import data_folder, private_file, secret_key
+from sadc_platform.engine.errors import BadInputError
+
+# Lets classes such as ModelForm[Match] carry their types at run time.
+django_stubs_ext.monkeypatch()
+
+_env = environ.Env()
+_PACKAGE = Path(__file__).parent
+
+DATA_DIR = data_folder()
+SCRATCH_DIR = DATA_DIR / "scratch"
+QUEUE_DIR = DATA_DIR / "queue"
+MEDIA_ROOT = DATA_DIR / "files"
+FILE_UPLOAD_PERMISSIONS = 0o600
+FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
+for _folder in (SCRATCH_DIR, QUEUE_DIR, MEDIA_ROOT):
+    _folder.mkdir(mode=0o700, exist_ok=True)
+
+MAX_FILE_BYTES = limits.max_file_bytes()
+MAX_MATCH_SECONDS = limits.max_match_seconds()
+
+DEBUG = False
+SECRET_KEY = secret_key(DATA_DIR)
+
+# `sadc serve` fills in both of these from its --host and --port, unless the operator has.
+PUBLIC_URL: str = _env.str("SADC_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+_public = urlsplit(PUBLIC_URL)
+if _public.scheme not in ("http", "https") or not _public.hostname or _public.path:
+    raise BadInputError(f"SADC_PUBLIC_URL must look like https://sadc.example.org, and is {PUBLIC_URL!r}.")
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", _public.hostname, *_env.list("SADC_ALLOWED_HOSTS", default=[])]
+CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = _public.scheme == "https"
+# Browsers share cookies between ports, so the default names would clash with other local sites.
+SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "sadc_session", "sadc_csrf"
+# Browsers log an error for this header over plain HTTP.
+SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if SESSION_COOKIE_SECURE else None
+
+INSTALLED_APPS = [
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "allauth",
+    "allauth.account",
+    "django_htmx",
+    "apps.accounts",
+    "apps.jobs",
+    "apps.matches",
+    "apps.detection",
+    "apps.highlights",
+    "apps.web",
+]
+
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django_htmx.middleware.HtmxMiddleware",
+    "apps.web.access.SignInRequiredMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
+]
+
+ROOT_URLCONF = "sadc_platform.urls"
+
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        # A wheel carries the templates inside the package; a checkout has them beside it.
+        "DIRS": [_PACKAGE / "templates" if (_PACKAGE / "templates").is_dir() else _PACKAGE.parent / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+                "apps.web.teams.navigation",
+            ],
+            "builtins": ["django.templatetags.static", "apps.web.templatetags.sadc"],
+        },
+    }
+]
+
+DATABASES = {
+    "default": {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": private_file(DATA_DIR / "sadc.sqlite3"),
+        "CONN_MAX_AGE": None,
+        # A deferred transaction that turns to writing fails at once instead of waiting its turn.
+        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
+    }
+}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+# Rate limits are counted here, so every web process must see the same cache.
+CACHES = {
+    "default": {
+        "BACKEND": "django.core.cache.backends.db.DatabaseCache",
+        "LOCATION": "cache",
+        "OPTIONS": {"MAX_ENTRIES": 100_000},
+    }
+}
+
+STATIC_URL = "static/"
+STATICFILES_DIRS = [_PACKAGE / "static"]
+WHITENOISE_USE_FINDERS = True
+# File names carry no version, so browsers must ask whether they changed.
+WHITENOISE_MAX_AGE = 0
+
+AUTH_USER_MODEL = "accounts.User"
+AUTHENTICATION_BACKENDS = ["allauth.account.auth_backends.AuthenticationBackend"]
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword", "NumericPassword")
+]
+LOGIN_URL = "account_login"
+LOGIN_REDIRECT_URL = "home"
+ACCOUNT_ADAPTER = "apps.accounts.adapter.AccountAdapter"
+ACCOUNT_LOGIN_METHODS = {"email"}
+ACCOUNT_SIGNUP_FIELDS = ["email*", "password1*"]
+ACCOUNT_USER_MODEL_USERNAME_FIELD = None
+ACCOUNT_EMAIL_VERIFICATION = "none"
+ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
+ACCOUNT_EMAIL_SUBJECT_PREFIX = "SADC: "
+ACCOUNT_SESSION_REMEMBER = True
+
+SENDS_EMAIL = bool(_env.str("SADC_EMAIL_URL", ""))
+if SENDS_EMAIL:
+    globals().update(_env.email_url("SADC_EMAIL_URL"))
+else:
+    EMAIL_BACKEND = "apps.accounts.adapter.TerminalEmailBackend"
+DEFAULT_FROM_EMAIL = _env.str("SADC_EMAIL_FROM", "sadc@localhost")
+
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+}

@@ -1,0 +1,37 @@
+"""Which step does which kind of job."""
+
+import time
+
+from apps.highlights.services import RENDER
+from apps.jobs.attempts import HEARTBEAT_SECONDS, Attempt, attempt_job
+from apps.jobs.models import Job, Status
+from apps.jobs.sweeper import sweep_jobs
+from apps.matches.services import ANALYSE, CONVERT
+from apps.operations.demo import GENERATE
+from sadc_platform.engine.progress import Progress, ignore_progress
+from workers.analysis import analyse_match
+from workers.conversion import convert_for_browsers
+from workers.demo import generate_match
+from workers.reels import render_reel
+
+_STEPS = {
+    ANALYSE.name: analyse_match,
+    CONVERT.name: convert_for_browsers,
+    RENDER.name: render_reel,
+    GENERATE.name: generate_match,
+}
+
+
+def do_step(attempt: Attempt) -> None:
+    _STEPS[attempt.job.kind](attempt)
+
+
+def run_in_foreground(job: Job, progress: Progress = ignore_progress) -> None:
+    """See a job to its end in this process, or watch it if a server's worker claimed it first."""
+    while job.is_unfinished:
+        attempt_job(job.id, do_step, watcher=progress)
+        job.refresh_from_db()
+        if job.status == Status.RUNNING:
+            progress(job.progress)
+            time.sleep(HEARTBEAT_SECONDS)
+            sweep_jobs()
