@@ -1,6 +1,9 @@
 """The Celery task, and how a worker shuts down."""
 
 import mmap
+import os
+import threading
+import time
 from typing import Any
 
 from celery.signals import worker_shutting_down
@@ -12,16 +15,29 @@ from workers.runner import do_step
 
 __all__ = ["app"]
 
-# One byte that the worker shares with its pool. Celery would wait for a running job; this lets it be handed back.
-_stopping = mmap.mmap(-1, 1)
-
-
-@worker_shutting_down.connect
-def _stop_running_job(**_: Any) -> None:
-    _stopping[0] = 1
+# Two flags that the worker shares with its one pool process.
+_flags = mmap.mmap(-1, 2)
+_STOPPING, _BUSY = 0, 1
 
 
 @app.task(name=RUN_JOB_TASK)
 def run_job(job_id: str) -> None:
-    close_old_connections()
-    attempt_job(job_id, do_step, is_stopping=lambda: bool(_stopping[0]))
+    _flags[_BUSY] = True
+    try:
+        close_old_connections()
+        attempt_job(job_id, do_step, is_stopping=lambda: bool(_flags[_STOPPING]))
+    finally:
+        _flags[_BUSY] = False
+
+
+@worker_shutting_down.connect
+def _hand_back_and_leave(**_: Any) -> None:
+    """Celery would let the job run to its end, then spend five seconds on messages that the sweeper resends anyway."""
+
+    def leave_when_idle() -> None:
+        while _flags[_BUSY]:
+            time.sleep(0.05)
+        os._exit(0)
+
+    _flags[_STOPPING] = True
+    threading.Thread(target=leave_when_idle, daemon=True).start()

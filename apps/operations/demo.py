@@ -42,7 +42,7 @@ def request_demo(team: Team) -> list[Job]:
 
 def record_generated_match(team: Team, script: Script, part: Part, recording: Recording) -> None:
     home, away, _ = _MATCHES[script.seed]
-    match = create_match(team, part, recording, {"home": home, "away": away, "competition": "Demo"})
+    match = create_match(team, part, recording, {"home": home, "away": away})
     known = [
         f"{name} at {', '.join(map(format_time, script.times(kind)))}"
         for kind, name in ((GOAL, "goals"), (ATTEMPT, "attempts"), (CHANT, "a chant, which is no event,"))

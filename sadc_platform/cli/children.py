@@ -57,6 +57,8 @@ def run_worker(queue: str) -> None:
     if queue != Queue.ANALYSIS:
         os.nice(10)
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    # Celery announces each stop on stdout. The log goes to stderr.
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]
     app.worker_main(["--quiet", "worker", "--queues", queue, "--hostname", f"{queue}@%h", "--concurrency", "1", *alone])
 

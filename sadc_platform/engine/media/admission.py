@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.media.container import open_recording
+from sadc_platform.engine.media.container import open_recording, why_unreadable
 from sadc_platform.engine.media.decode import SAMPLE_RATE, decode_sound
 from sadc_platform.engine.media.probe import Recording, probe
 from sadc_platform.engine.timeline import format_time
@@ -27,6 +27,8 @@ def admit(path: Path, *, max_seconds: float) -> Recording:
         seconds += block.samples.shape[1] / SAMPLE_RATE
         if seconds >= SHORTEST_SECONDS:
             return recording
+    if not seconds and not recording.duration:
+        raise BadInputError(why_unreadable(path))
     raise BadInputError(
         f"The recording is too short: {seconds:.2f} s of its sound can be decoded, and {SHORTEST_SECONDS} s is needed."
     )

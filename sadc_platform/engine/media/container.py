@@ -31,7 +31,7 @@ def open_recording(path: Path) -> InputContainer:
     try:
         return av.open(file_url(path), options=INPUT_OPTIONS, metadata_errors="replace")
     except av.FFmpegError as error:
-        raise BadInputError(_why_unreadable(path)) from error
+        raise BadInputError(why_unreadable(path)) from error
 
 
 def origin_seconds(container: InputContainer) -> float:
@@ -39,7 +39,7 @@ def origin_seconds(container: InputContainer) -> float:
     return (container.start_time or 0) / av.time_base
 
 
-def _why_unreadable(path: Path) -> str:
+def why_unreadable(path: Path) -> str:
     with path.open("rb") as file:
         opening = file.read(16)
     if not opening:

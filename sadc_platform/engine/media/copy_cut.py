@@ -18,6 +18,7 @@ from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.progress import Progress
 
 _ROUNDING_SECONDS = 0.001
+_LARGEST_TRIM_SECONDS = 1
 _IDR_SLICE = 5
 
 
@@ -47,8 +48,10 @@ def clean_starts(container: InputContainer, recording: Recording, near_seconds: 
     return [seconds for packet, seconds in packets if seconds >= -_ROUNDING_SECONDS and _is_idr(packet)]
 
 
-def copy_clips(recording: Recording, clips: Sequence[Clip], out: Path, *, comment: str, progress: Progress) -> bool:
-    """Write the clips as one MP4. Write nothing and return False if they cannot be copied faithfully."""
+def copy_clips(
+    recording: Recording, clips: Sequence[Clip], out: Path, *, comment: str, progress: Progress
+) -> list[Clip]:
+    """Write the clips as one MP4 and return them as cut, or return none if they cannot be copied faithfully."""
     with open_recording(recording.path) as source:
         sound = source.streams.audio[recording.sound.track]
         plans: dict[Stream, list[_Placed] | None] = {}
@@ -59,7 +62,7 @@ def copy_clips(recording: Recording, clips: Sequence[Clip], out: Path, *, commen
         plans[sound] = _place_sound(source, sound, recording, clips)
         complete = {stream: plan for stream, plan in plans.items() if plan}
         if len(complete) < len(plans):
-            return False
+            return []
         with av.open(file_url(out), "w", format="mp4", options={"movflags": "+faststart"}) as reel:
             reel.metadata["comment"] = comment
             targets = {stream: reel.add_stream_from_template(stream) for stream in complete}
@@ -73,7 +76,7 @@ def copy_clips(recording: Recording, clips: Sequence[Clip], out: Path, *, commen
                             packet.stream = targets[stream]
                             reel.mux(packet)
                 progress((number + 1) / len(clips))
-    return True
+    return list(clips)
 
 
 def _packets(
@@ -108,6 +111,8 @@ def _place_picture(
         first, last = min(durations), max(durations)
         length = last + durations[last] - first
         shown = Clip(clip.start, clip.start + length * _tick(stream))
+        if shown.end < clip.end - _LARGEST_TRIM_SECONDS:
+            return None
         placed.append(_Placed(shown, {ticks: written + ticks - first for ticks in durations}))
         written += length
     return placed

@@ -31,6 +31,7 @@ LONGEST_OVERLAP_SECONDS = 0.1
 class SoundBlock:
     first_sample: int
     samples: FloatArray  # (2, samples)
+    follows_a_break: bool = False
 
     @property
     def end_sample(self) -> int:
@@ -57,7 +58,7 @@ def decode_sound(recording: Recording, *, start_seconds: float = 0.0) -> Iterato
                 continue
             if stretch:
                 yield from stretch.drain(final=True)
-            stretch = _Stretch(frame, seconds)
+            stretch = _Stretch(frame, seconds, follows_a_break=stretch is not None)
         if stretch:
             yield from stretch.drain(final=True)
 
@@ -89,7 +90,8 @@ def _frames(container: InputContainer, recording: Recording, from_seconds: float
 class _Stretch:
     """Unbroken sound in one format. Frames are pooled, since resampling them one by one costs more than decoding."""
 
-    def __init__(self, frame: av.AudioFrame, seconds: float) -> None:
+    def __init__(self, frame: av.AudioFrame, seconds: float, *, follows_a_break: bool) -> None:
+        self._follows_a_break = follows_a_break
         self._rate = frame.sample_rate
         self._pool = av.AudioFifo()
         self._resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE, options={"filter_size": "12"})
@@ -125,6 +127,8 @@ class _Stretch:
         if final:
             resampled += self._resampler.resample(None)
         for frame in resampled:
-            block = SoundBlock(self._next_sample, frame.to_ndarray().astype("float32", copy=False))
+            block = SoundBlock(
+                self._next_sample, frame.to_ndarray().astype("float32", copy=False), self._follows_a_break
+            )
             self._next_sample = block.end_sample
             yield block

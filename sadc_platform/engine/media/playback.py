@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from sadc_platform.engine.media.decode import decode_sound
 from sadc_platform.engine.media.ffmpeg import AAC, DEINTERLACE, H264, MP4, STEADY_STEREO, input_arguments, run_ffmpeg
 from sadc_platform.engine.media.probe import Picture, Recording
 from sadc_platform.engine.progress import Progress
@@ -41,9 +42,17 @@ def make_playback_copy(recording: Recording, out: Path, *, seconds: float, progr
             fit = "scale='min(iw,1280)':'min(ih,1280)':force_original_aspect_ratio=decrease:force_divisible_by=2"
             arguments += ["-vf", f"{DEINTERLACE},{fit}", *H264, "-force_key_frames", "expr:gte(t,n_forced*2)"]
     arguments += ["-map", f"0:a:{recording.sound.track}"]
-    # Browsers close up gaps in sound, and broadcast streams have them, so those are always filled.
-    if recording.sound.codec in ("aac", "mp3") and recording.container not in ("mpegts", "mpeg"):
+    if recording.sound.codec in ("aac", "mp3") and _is_unbroken(recording, progress):
         arguments += ["-c:a", "copy"]
     else:
         arguments += ["-af", STEADY_STEREO, *AAC]
     run_ffmpeg([*arguments, *MP4], out, seconds=seconds, progress=progress)
+
+
+def _is_unbroken(recording: Recording, progress: Progress) -> bool:
+    """Players close up gaps in sound and stumble on a change of format, so such sound cannot just be copied."""
+    for block in decode_sound(recording):
+        progress(0)
+        if block.follows_a_break:
+            return False
+    return True

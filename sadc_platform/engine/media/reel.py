@@ -39,8 +39,8 @@ def make_reel(
     if len(parts) == 1 and can_copy(parts[0]):
         with open_recording(parts[0].path) as container:
             clips = choose_clips(moments, length_seconds, clean_starts=partial(clean_starts, container, parts[0]))
-        if copy_clips(parts[0], clips, out, comment=REEL_COMMENT, progress=progress):
-            return clips
+        if copied := copy_clips(parts[0], clips, out, comment=REEL_COMMENT, progress=progress):
+            return copied
     clips = choose_clips(moments, length_seconds)
     cuts = [(parts[part], piece) for clip in clips for part, piece in split_at_joins(clip, timeline)]
     encode_clips(cuts, out, scratch=scratch, comment=REEL_COMMENT, progress=progress)

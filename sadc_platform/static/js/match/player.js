@@ -8,7 +8,9 @@ export class Player extends EventTarget {
   constructor(media, moments, duration) {
     super();
     Object.assign(this, { media, moments, duration });
-    media.addEventListener("loadedmetadata", () => (media.currentTime = this.#timeBeforeLoad));
+    media.addEventListener("loadedmetadata", () => {
+      if (Math.abs(media.currentTime - this.#timeBeforeLoad) > 0.01) media.currentTime = this.#timeBeforeLoad;
+    });
     // Animation frames stop in a background tab, where "timeupdate" keeps the highlights skipping.
     for (const name of ["play", "pause", "seeking", "timeupdate", "volumechange"]) {
       media.addEventListener(name, () => this.#tick());
@@ -34,9 +36,8 @@ export class Player extends EventTarget {
 
   seek(seconds) {
     const time = Math.min(Math.max(seconds, 0), this.duration);
-    if (this.media.readyState) {
-      this.media.currentTime = time;
-    } else {
+    this.media.currentTime = time;
+    if (!this.media.readyState) {
       this.#timeBeforeLoad = time;
       this.media.preload = "metadata";
     }

@@ -2,6 +2,7 @@
 
 const LARGEST_CHUNK = 32 * 2 ** 20;
 const SMALLEST_CHUNK = 64 * 2 ** 10;
+const GROW_AFTER_CHUNKS = 50;
 const STALLED_AFTER_MS = 30_000;
 const LONGEST_PAUSE_MS = 8_000;
 
@@ -20,6 +21,7 @@ export function tusHeaders(csrf) {
 export class Transfer {
   url = null;
   #chunk = LARGEST_CHUNK;
+  #chunksSinceTrouble = 0;
   #request = null;
   #isAborted = false;
 
@@ -62,6 +64,8 @@ export class Transfer {
       const headers = { "Upload-Offset": offset, "Content-Type": "application/offset+octet-stream" };
       this.onProgress(offset);
       reply = await this.#send("PATCH", this.url, headers, this.file.slice(offset, offset + this.#chunk), offset);
+      this.#chunksSinceTrouble += 1;
+      if (this.#chunksSinceTrouble % GROW_AFTER_CHUNKS === 0) this.#chunk = Math.min(2 * this.#chunk, LARGEST_CHUNK);
       onChunkStored();
     }
     return reply.getResponseHeader("SADC-Match");
@@ -96,6 +100,7 @@ export class Transfer {
     // A proxy refuses a body over its limit with 413, or just hangs up. Smaller chunks suit a bad line too.
     if (method === "PATCH" && [0, 413].includes(status) && this.#chunk > SMALLEST_CHUNK) {
       this.#chunk = Math.max(this.#chunk / (status ? 4 : 2), SMALLEST_CHUNK);
+      this.#chunksSinceTrouble = 0;
       throw new Error("chunk failed");
     }
     if ([0, 408, 409, 429].includes(status) || (status >= 500 && status !== 507)) throw new Error("try again");

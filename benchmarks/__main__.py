@@ -1,0 +1,14 @@
+"""`./run benchmark [NAME...]`. Run it on a machine that is doing nothing else."""
+
+import sys
+
+from benchmarks.accuracy import accuracy
+from benchmarks.commands import detect, formats, reel
+from benchmarks.pages import pages
+
+BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (accuracy, detect, formats, reel, pages)}
+
+if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
+    sys.exit(f"No benchmark is named {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}.")
+for name in sys.argv[1:] or BENCHMARKS:
+    BENCHMARKS[name]()

@@ -1,0 +1,138 @@
+"""Every route, as every role, with a second team's data present. A new route fails here until it is classified."""
+
+import pytest
+from django.db import transaction
+from django.test import Client
+from django.urls import URLResolver, get_resolver, reverse
+
+from apps.accounts.models import Role, Team
+from apps.highlights.services import request_reel
+from apps.matches.models import Upload
+from apps.matches.uploads import start_upload
+from tests.support.server import tus_metadata
+from workers.runner import run_in_foreground
+
+ANYONE, SIGNED_IN, SITE_ADMIN, UPLOADER = "anyone", "signed in", "site admin", "the analyst who began it"
+
+ROUTES = {
+    "home": {"GET": ANYONE},
+    "health": {"GET": ANYONE},
+    "setup": {},  # Closed once there is a site admin: see test_accounts.py.
+    "account_login": {"GET": ANYONE},
+    "account_logout": {"GET": ANYONE},
+    "account_signup": {"GET": ANYONE},
+    "account_inactive": {"GET": ANYONE},
+    "account_reset_password": {"GET": ANYONE},
+    "account_reset_password_done": {"GET": ANYONE},
+    "account_reset_password_from_key": {"GET": ANYONE},
+    "account_reset_password_from_key_done": {"GET": ANYONE},
+    "account_change_password": {"GET": SIGNED_IN},
+    "account_set_password": {"GET": SIGNED_IN},
+    "new_team": {"GET": SITE_ADMIN, "POST": SITE_ADMIN},
+    "matches": {"GET": Role.VIEWER},
+    "demo": {"POST": Role.ANALYST},
+    "upload": {"GET": Role.ANALYST},
+    "tus_create": {"POST": Role.ANALYST, "OPTIONS": SIGNED_IN},
+    "tus_upload": {"HEAD": UPLOADER, "PATCH": UPLOADER, "DELETE": UPLOADER, "OPTIONS": SIGNED_IN},
+    "upload_details": {"POST": UPLOADER},
+    "match": {"GET": Role.VIEWER},
+    "edit_match": {"GET": Role.ANALYST, "POST": Role.ANALYST},
+    "delete_match": {"GET": Role.ADMIN, "POST": Role.ADMIN},
+    "thumbnail": {"GET": Role.VIEWER},
+    "playback": {"GET": Role.VIEWER},
+    "tile": {"GET": Role.VIEWER},
+    "reels": {"GET": Role.VIEWER},
+    "make_reel": {"POST": Role.ANALYST},
+    "reel_file": {"GET": Role.VIEWER},
+    "delete_reel": {"POST": Role.ANALYST},
+    "job": {"GET": Role.VIEWER},
+    "cancel_job": {"POST": Role.ANALYST},
+    "retry_job": {"POST": Role.ANALYST},
+}
+
+TUS = {
+    "Tus-Resumable": "1.0.0",
+    "Upload-Length": "9",
+    "Upload-Offset": "0",
+    "Upload-Metadata": tus_metadata(filename="a.mp4"),
+}
+
+
+def patterns(resolver=None):
+    for entry in (resolver or get_resolver()).url_patterns:
+        yield from patterns(entry) if isinstance(entry, URLResolver) else [entry]
+
+
+@pytest.fixture
+def fill(add_match, short_clip, sign_in):
+    def arguments_for_one_of_everything(team, title):
+        match, uploader = add_match(team, short_clip), sign_in(team, Role.ANALYST)
+        match.title = title
+        match.save()
+        reel = request_reel(match, length_seconds=30, min_score=0.5, requested_by=uploader.user)
+        run_in_foreground(reel.job)
+        ids = {"match_id": match.id, "part_id": match.parts.get().id, "reel_id": reel.id, "job_id": match.job_id}
+        return uploader, ids | {"slug": team.slug, "level": 0, "index": 0, "uidb36": "1", "key": "a-b"}
+
+    return arguments_for_one_of_everything
+
+
+def ask(client, pattern, method, arguments):
+    """Make a request and undo whatever it did."""
+    url = reverse(pattern.name, kwargs={name: arguments[name] for name in pattern.pattern.regex.groupindex})
+    is_tus = pattern.name.startswith("tus_")
+    body = (b"x", "application/offset+octet-stream") if method == "PATCH" else ()
+    with transaction.atomic():
+        response = client.generic(method, url, *body, headers=TUS if is_tus else {})
+        transaction.set_rollback(True)
+    return response
+
+
+def is_refused(response):
+    return response.status_code in (401, 404) or "/accounts/login/?next=" in response.get("Location", "")
+
+
+def test_every_route_is_classified():
+    assert sorted(pattern.name for pattern in patterns()) == sorted(ROUTES)
+
+
+def test_each_role_reaches_just_what_it_should(team, fill, sign_in):
+    rivals = Team.objects.create(slug="rivals", name="Secret rivals")
+    fill(rivals, "Secret match")
+    uploader, arguments = fill(team, "Our match")
+    site_admin = sign_in(None, None, is_superuser=True)
+    people = [
+        ("anonymous", Client(), {ANYONE}),
+        ("no team", sign_in(None, None), {ANYONE, SIGNED_IN}),
+        ("rival admin", sign_in(rivals, Role.ADMIN), {ANYONE, SIGNED_IN}),
+        ("fan", sign_in(team, Role.FAN), {ANYONE, SIGNED_IN}),
+        ("viewer", sign_in(team, Role.VIEWER), {ANYONE, SIGNED_IN, Role.VIEWER}),
+        ("analyst", sign_in(team, Role.ANALYST), {ANYONE, SIGNED_IN, Role.VIEWER, Role.ANALYST}),
+        ("uploader", uploader, {ANYONE, SIGNED_IN, Role.VIEWER, Role.ANALYST, UPLOADER}),
+        ("admin", sign_in(team, Role.ADMIN), {ANYONE, SIGNED_IN, *Role}),
+        ("site admin", site_admin, {ANYONE, SIGNED_IN, *Role, SITE_ADMIN}),
+    ]
+    wrong = []
+    for who, client, rights in people:
+        Upload.objects.unfinished().delete()
+        arguments["upload_id"] = start_upload(team, uploader.user, file_name="a.mp4", size=9, details={}).id
+        for pattern in patterns():
+            for method, needed in ROUTES[pattern.name].items():
+                response = ask(client, pattern, method, arguments)
+                is_right = is_refused(response) if needed not in rights else response.status_code < 400
+                if needed in rights and is_refused(response):
+                    is_right = False
+                has_leaked = who not in ("rival admin", "site admin") and b"Secret" in response.getvalue()
+                if has_leaked or not is_right:
+                    wrong.append((who, method, pattern.name, response.status_code))
+    assert wrong == []
+
+
+def test_our_routes_answer_only_the_methods_that_are_classified(team, fill, sign_in):
+    uploader, arguments = fill(team, "Our match")
+    arguments["upload_id"] = start_upload(team, uploader.user, file_name="a.mp4", size=9, details={}).id
+    client = sign_in(None, None, is_superuser=True)
+    for pattern in patterns():
+        if pattern.name != "setup" and not pattern.name.startswith("account_"):
+            for method in {"GET", "POST", "PUT", "PATCH", "DELETE"} - set(ROUTES[pattern.name]):
+                assert ask(client, pattern, method, arguments).status_code == 405, (pattern.name, method)

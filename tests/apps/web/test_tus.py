@@ -1,0 +1,160 @@
+import io
+from concurrent.futures import ThreadPoolExecutor
+from datetime import date, timedelta
+
+import pytest
+from django.db import connection
+from django.utils import timezone
+
+from apps.jobs.models import Job
+from apps.matches import staging, uploads
+from apps.matches.models import Match, Upload
+from tests.support.server import tus_metadata
+
+TUS = {"Tus-Resumable": "1.0.0"}
+
+
+@pytest.fixture
+def content(short_clip):
+    return short_clip.read_bytes()
+
+
+def create(client, size, **metadata):
+    headers = {"Upload-Length": str(size), "Upload-Metadata": tus_metadata(**{"filename": "final.m4a"} | metadata)}
+    return client.post("/teams/first-team/uploads/", headers=TUS | headers)
+
+
+def patch(client, url, offset, body):
+    headers = TUS | {"Upload-Offset": str(offset)}
+    return client.generic(
+        "PATCH", url, body, "application/offset+octet-stream", headers=headers, CONTENT_LENGTH=str(len(body))
+    )
+
+
+def test_an_upload_resumes_from_the_servers_offset_and_keeps_its_details(admin, content, stored_files):
+    url = create(admin, len(content), home="Zürich", away="Reds", date="2026-12-26", season="2026/27")["Location"]
+    assert patch(admin, url, 0, content[:1000])["Upload-Offset"] == "1000"
+    assert [patch(admin, url, offset, b"x").status_code for offset in (0, 1001)] == [409, 409]
+    assert admin.head(url, headers=TUS)["Upload-Offset"] == "1000"
+    assert not Match.objects.exists()
+    done = patch(admin, url, 1000, content[1000:])
+    match = Match.objects.get()
+    assert done["SADC-Match"] == match.get_absolute_url()
+    assert (match.title, match.date, match.season) == ("Zürich v Reds", date(2026, 12, 26), "2026/27")
+    assert [path.read_bytes() for path in stored_files()] == [content]
+
+
+def test_finishing_twice_makes_one_match_and_deleting_the_upload_then_keeps_it(admin, content, stored_files):
+    url = create(admin, len(content))["Location"]
+    replies = [patch(admin, url, 0, content), admin.head(url, headers=TUS), patch(admin, url, len(content), b"")]
+    assert len({reply["SADC-Match"] for reply in replies}) == 1
+    admin.delete(url, headers=TUS)
+    assert (Match.objects.count(), Job.objects.count(), len(stored_files())) == (1, 1, 1)
+
+
+def test_a_crash_after_the_last_byte_is_made_good_once_by_whoever_asks(admin, content):
+    url = create(admin, len(content))["Location"]
+    uploads.receive(Upload.objects.get(), 0, io.BytesIO(content).read)
+
+    def ask(_):
+        try:
+            return admin.head(url, headers=TUS)["SADC-Match"]
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert set(pool.map(ask, range(4))) == {Match.objects.get().get_absolute_url()}
+
+
+def test_a_stale_connection_cannot_write_over_its_replacement(admin, content, stored_files):
+    url = create(admin, len(content))["Location"]
+    stale = Upload.objects.get()
+    patch(admin, url, 0, content[:1000])
+    with pytest.raises(uploads.WrongOffsetError):
+        uploads.receive(stale, 0, io.BytesIO(b"x" * 500).read)
+    assert stored_files()[0].read_bytes() == content[:1000]
+
+
+@pytest.mark.parametrize("chunk", [70_001, 100_000, 10**6])
+def test_the_hash_does_not_depend_on_the_chunks(admin, content, short_clip, monkeypatch, chunk):
+    monkeypatch.setattr(staging, "HASH_BLOCK_BYTES", 50_000)
+    url = create(admin, len(content))["Location"]
+    for offset in range(0, len(content), chunk):
+        patch(admin, url, offset, content[offset : offset + chunk])
+    assert Match.objects.get().parts.get().content_hash == staging.content_hash(short_clip)
+
+
+def test_the_same_fingerprint_continues_only_its_owners_upload(admin, sign_in, team):
+    first, again, other_file = (create(admin, 9, fingerprint=text)["Location"] for text in "aab")
+    other_person = create(sign_in(team, "analyst"), 9, fingerprint="a")["Location"]
+    assert first == again
+    assert len({first, other_file, other_person}) == 3
+
+
+def test_details_typed_during_or_just_after_an_upload_are_kept(admin, content):
+    url = create(admin, len(content), competition="Cup")["Location"]
+    admin.post(f"{url}/details", {"home": "Blues"})
+    patch(admin, url, 0, content)
+    admin.post(f"{url}/details", {"title": "The final"})
+    assert list(Match.objects.values_list("title", "home", "competition")) == [("The final", "Blues", "Cup")]
+
+
+def test_an_unusable_file_is_refused_and_leaves_nothing(admin, settings):
+    reply = patch(admin, create(admin, 9)["Location"], 0, b"%PDF-1.7\n")
+    assert reply.status_code == 400
+    assert "PDF" in reply.text
+    assert not any(model.objects.exists() for model in (Upload, Match, Job))
+    assert not list((settings.MEDIA_ROOT / "parts").iterdir())
+
+
+def test_a_match_over_the_limit_is_refused(admin, content, settings, stored_files):
+    settings.MAX_MATCH_SECONDS = 10
+    assert "limit of 0:10" in patch(admin, create(admin, len(content))["Location"], 0, content).text
+    assert stored_files() == []
+
+
+@pytest.mark.parametrize(
+    ("size", "metadata", "status", "cause"),
+    [
+        (50 * 10**9 + 10**8, {}, 413, "the limit is 50 GB"),
+        (0, {}, 400, "empty"),
+        (-1, {}, 400, "Upload-Length"),
+        ("²", {}, 400, "Upload-Length"),
+        (9, {"date": "soon"}, 400, "Date"),
+        (9, {"title": "x" * 201}, 400, "Title"),
+    ],
+)
+def test_what_cannot_work_is_refused_before_any_byte(admin, size, metadata, status, cause):
+    reply = create(admin, size, **metadata)
+    assert (reply.status_code, cause in reply.text, Upload.objects.count()) == (status, True, 0)
+
+
+def test_free_space_counts_uploads_under_way(admin, settings):
+    settings.MAX_FILE_BYTES = 10**17
+    statuses = [create(admin, staging.free_bytes() * 6 // 10).status_code for _ in range(2)]
+    assert statuses == [201, 507]
+
+
+def test_protocol_mistakes_get_tus_statuses(admin):
+    url = create(admin, 9)["Location"]
+    assert admin.head(url).status_code == 412
+    assert admin.patch(url, b"x", headers=TUS | {"Upload-Offset": "0"}).status_code == 415
+    assert patch(admin, url, 0, b"x" * 10).status_code == 400
+    broken = TUS | {"Upload-Length": "9", "Upload-Metadata": "filename ***"}
+    assert admin.post("/teams/first-team/uploads/", headers=broken).status_code == 400
+    assert admin.options(url)["Tus-Max-Size"] == str(50 * 10**9)
+
+
+def test_a_file_name_never_becomes_a_path(admin, content, stored_files):
+    patch(admin, create(admin, len(content), filename="../../-i\nconcat:a|b\0.m4a")["Location"], 0, content)
+    assert [path.name for path in stored_files()] == ["original.m4a"]
+    assert Match.objects.get().title == "-i concat:a|b"
+
+
+def test_cancelled_and_abandoned_uploads_are_removed_and_matches_are_not(admin, match, stored_files):
+    kept = stored_files()
+    admin.delete(create(admin, 9)["Location"], headers=TUS)
+    create(admin, 9)
+    Upload.objects.update(touched_at=timezone.now() - timedelta(days=8))
+    uploads.discard_abandoned()
+    assert (stored_files(), Upload.objects.count(), Match.objects.count()) == (kept, 0, 1)

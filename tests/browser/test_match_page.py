@@ -1,0 +1,100 @@
+import pytest
+from playwright.sync_api import expect
+
+from sadc_platform.engine.generated.script import ATTEMPT, GOAL
+from tests.support.recordings import ffmpeg
+from tests.support.server import TEAM, wait_for
+
+
+@pytest.fixture(scope="module")
+def match_url(site, match_video):
+    url = site.upload(site.session, match_video)
+    wait_for(lambda: "Key moments" in site.session.get(url).text)
+    return url
+
+
+@pytest.fixture
+def starts(script):
+    return [time - 10 for time in script.times(GOAL, ATTEMPT)]
+
+
+def open_match(page, url):
+    page.goto(url)
+    expect(page.get_by_role("button", name="Play", exact=True)).to_be_enabled()
+
+
+def expect_time(page, seconds, within=1.5):
+    page.wait_for_function(f"player.readyState > 1 && Math.abs(player.currentTime - {seconds}) < {within}")
+
+
+def test_no_video_is_fetched_before_a_click_on_the_timeline_seeks(page, match_url):
+    fetched = []
+    page.on("request", lambda request: fetched.append(request.url))
+    open_match(page, match_url)
+    page.wait_for_load_state("networkidle")
+    assert any("/tiles/" in url for url in fetched)
+    assert not any("/playback" in url for url in fetched)
+    width = page.locator("#timeline").bounding_box()["width"]
+    page.click("#timeline", position={"x": width / 2, "y": 110})
+    expect_time(page, 90, within=0.5)
+    assert page.evaluate("player.paused")
+
+
+def test_zooming_fetches_finer_tiles_and_keeps_the_place_under_the_pointer(page, match_url):
+    open_match(page, match_url)
+    width = page.locator("#timeline").bounding_box()["width"]
+    page.hover("#timeline", position={"x": width / 4, "y": 110})
+    with page.expect_response("**/tiles/0/*"):
+        page.mouse.wheel(0, -750)
+    page.click("#timeline", position={"x": width * 3 / 4, "y": 110})
+    expect_time(page, 45 + 180 / 8 / 2, within=0.5)
+
+
+def test_keys_step_through_the_moments(page, match_url, starts):
+    open_match(page, match_url)
+    for key, index in [("n", 0), ("n", 1), ("n", 2), ("p", 1)]:
+        page.keyboard.press(key)
+        page.keyboard.press("Space")
+        expect_time(page, starts[index])
+    expect(page.locator('.moment[aria-current="true"] .time')).to_have_text("1:50")
+
+
+def test_sensitivity_changes_the_list_without_the_server(page, match_url):
+    open_match(page, match_url)
+    page.wait_for_load_state("networkidle")
+    page.context.set_offline(True)
+    page.get_by_label("Sensitivity").fill("0")
+    expect(page.locator(".moment .time")).to_have_text(["2:10"])
+    page.get_by_label("Sensitivity").fill("70")
+    page.get_by_label("Order").select_option(label="Match order")
+    expect(page.locator(".moment .time")).to_have_text(["0:43", "1:50", "2:10", "2:46"])
+
+
+def test_highlights_only_plays_each_moment_and_stops(page, match_url, starts):
+    open_match(page, match_url)
+    page.evaluate("player.defaultPlaybackRate = player.playbackRate = 16")
+    button = page.get_by_role("button", name="Play highlights only")
+    button.click()
+    expect(button).to_have_attribute("aria-pressed", "true")
+    expect(button).to_have_attribute("aria-pressed", "false")
+    played = page.evaluate("Array.from({length: player.played.length}, (_, n) => player.played.start(n))")
+    assert played == pytest.approx(starts, abs=1.5)
+    assert page.evaluate("player.paused")
+
+
+@pytest.mark.parametrize(
+    ("name", "encoding"),
+    [("radio.mp3", "-q:a 5"), ("field.wav", ""), ("camcorder.ts", "-c:v mpeg2video -c:a ac3")],
+)
+def test_other_formats_play_and_seek(page, site, match_video, starts, tmp_path, name, encoding):
+    open_match(page, site.upload(site.session, ffmpeg(tmp_path / name, "-t 70 -i", match_video, encoding)))
+    page.locator(".moment").first.click()
+    expect_time(page, starts[0] + 1.5, within=0.5)
+    expect(page.locator("#sound-stage")).to_have_count(0 if name.endswith(".ts") else 1)
+
+
+def test_pages_fit_a_phone(page, site, match_url):
+    page.set_viewport_size({"width": 360, "height": 740})
+    for url in (match_url, f"{match_url}edit/", f"{site.url}/teams/{TEAM}/", f"{site.url}/teams/{TEAM}/upload/"):
+        page.goto(url)
+        assert page.evaluate("document.documentElement.scrollWidth") == 360, url

@@ -1,0 +1,91 @@
+import signal
+import socket
+
+import pytest
+import requests
+
+from tests.support.server import TEAM, Server, is_alive, tus_metadata, wait_for
+
+
+@pytest.fixture
+def server(tmp_path):
+    with Server(tmp_path) as running:
+        yield running
+
+
+def freeze_in_mid_job(server, session, path):
+    """Upload a match, and suspend its worker once it is decoding, so that the test cannot lose a race with it."""
+    url = server.upload(session, path)
+    wait_for(lambda: list((server.data / "scratch").iterdir()))
+    processes = server.worker("analysis")
+    processes[1].suspend()
+    assert server.query("SELECT status FROM jobs_job") == [("running",)]
+    return url, processes
+
+
+def assert_one_whole_result(server, session, url, *, deaths):
+    wait_for(lambda: server.query("SELECT status FROM jobs_job") == [("done",)])
+    assert server.query("SELECT attempt, deaths FROM jobs_job") == [(2, deaths)]
+    assert server.query("SELECT count(*) FROM detection_prediction") == [(1,)]
+    assert server.query("SELECT count(*) FROM detection_predictedmoment WHERE score >= 0.5") == [(80,)]
+    assert "Key moments" in session.get(url).text
+    assert sorted(path.suffix for path in (server.data / "files/parts").glob("*/*")) == [".jpg", ".m4a", ".npy"]
+    wait_for(lambda: not list((server.data / "scratch").iterdir()))
+
+
+def test_kill_9_of_a_worker_in_mid_job_gives_one_whole_result(server, long_sound):
+    session = server.set_up()
+    url, processes = freeze_in_mid_job(server, session, long_sound)
+    processes[0].kill()
+    assert_one_whole_result(server, session, url, deaths=1)
+    assert not any(map(is_alive, processes))
+
+
+def test_kill_9_of_the_server_and_its_worker_then_a_restart_gives_one_whole_result(server, long_sound):
+    session = server.set_up()
+    url, processes = freeze_in_mid_job(server, session, long_sound)
+    everything = server.descendants()
+    server.stop(signal.SIGKILL)
+    for process in reversed(processes[:2]):
+        process.kill()
+    wait_for(lambda: not any(map(is_alive, everything)))
+    server.start()
+    assert_one_whole_result(server, session, url, deaths=1)
+
+
+def test_ctrl_c_stops_everything_and_hands_the_job_back(server, long_sound):
+    session = server.set_up()
+    url, processes = freeze_in_mid_job(server, session, long_sound)
+    everything = server.descendants()
+    server.process.send_signal(signal.SIGINT)
+    wait_for(lambda: "Stopping" in server.log)
+    processes[1].resume()
+    assert server.process.wait(60) == 0
+    assert server.query("SELECT status FROM jobs_job") == [("queued",)]
+    wait_for(lambda: not any(map(is_alive, everything)))
+    server.start()
+    assert_one_whole_result(server, session, url, deaths=0)
+    assert server.log.count("/setup/") == 1
+    assert server.stop(signal.SIGTERM) == 0
+    assert "Traceback" not in server.log
+
+
+def test_a_request_cut_off_in_mid_body_keeps_what_arrived_and_other_hosts_are_refused(server):
+    session, tus = server.set_up(), {"Tus-Resumable": "1.0.0"}
+    about = {"Upload-Length": "900000", "Upload-Metadata": tus_metadata(filename="a.mp4")}
+    path = session.post(f"{server.url}/teams/{TEAM}/uploads/", headers=tus | about).headers["Location"]
+    place = {"Upload-Offset": "0", "Content-Type": "application/offset+octet-stream", "Host": "127.0.0.1"}
+    request = session.prepare_request(requests.Request("PATCH", server.url + path, tus | place, data=b"x" * 900_000))
+    with socket.create_connection(("127.0.0.1", server.port)) as connection:
+        head = "".join(f"{name}: {value}\r\n" for name, value in request.headers.items())
+        connection.sendall(f"PATCH {path} HTTP/1.1\r\n{head}\r\n".encode() + b"x" * 300_000)
+    wait_for(lambda: session.head(server.url + path, headers=tus).headers["Upload-Offset"] == "300000")
+    assert requests.get(server.url, headers={"Host": "rebound.test"}).status_code == 400
+
+
+def test_a_busy_port_is_named(sadc):
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        port = taken.getsockname()[1]
+        result = sadc("serve", "--port", port)
+    assert result.returncode == 1
+    assert result.stderr.startswith(f"Error: Cannot listen on 127.0.0.1:{port}: Address already in use.")

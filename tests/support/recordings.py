@@ -1,0 +1,79 @@
+"""Make small recordings, and measure them."""
+
+import subprocess
+import wave
+
+import av
+import imageio_ffmpeg
+import numpy as np
+
+from sadc_platform.engine.detectors import excitement
+from sadc_platform.engine.features.extract import extract_features
+from sadc_platform.engine.media.admission import admit
+
+RATE = 16_000
+LIMIT_SECONDS = 6 * 3600
+
+
+def ffmpeg(out, *arguments):
+    """Run FFmpeg. Strings are split at spaces; paths are passed whole."""
+    words = [word for each in arguments for word in (each.split() if isinstance(each, str) else [f"file:{each}"])]
+    subprocess.run([imageio_ffmpeg.get_ffmpeg_exe(), "-v", "error", "-y", *words, f"file:{out}"], check=True)
+    return out
+
+
+def write_wav(path, samples):
+    """Write (samples,) or (channels, samples) as 32-bit PCM."""
+    channels = np.atleast_2d(samples)
+    with wave.open(str(path), "wb") as file:
+        file.setparams((len(channels), 4, RATE, 0, "NONE", ""))
+        file.writeframes((channels.T.clip(-1, 0.9999) * 2**31).astype("<i4").tobytes())
+    return path
+
+
+def read_mono(path):
+    with av.open(str(path)) as container:
+        resampler = av.AudioResampler("flt", "mono", RATE)
+        frames = [new for frame in [*container.decode(audio=0), None] for new in resampler.resample(frame)]
+    return np.concatenate([frame.to_ndarray()[0] for frame in frames])
+
+
+def features_in(path):
+    return extract_features(admit(path, max_seconds=LIMIT_SECONDS), max_seconds=LIMIT_SECONDS)
+
+
+def detect_in(path):
+    return excitement.detect(features_in(path))
+
+
+def listed_times(detection):
+    return sorted(moment.time for moment in detection.moments if moment.score >= 0.5)
+
+
+def flash_and_beep(out, seconds, encoding="", rate=25):
+    """A black, silent video that turns white and beeps for the first fifth of every fourth second from 2 s."""
+    now = "lt(mod(t+2,4),0.2)"
+    picture = f"color=black:96x64:r={rate}:d={seconds},drawbox=c=white:t=fill:enable='{now}'"
+    sound = f"aevalsrc='0.5*sin(2*PI*1000*t)*{now}':s=48000:d={seconds}"
+    return ffmpeg(
+        out, f"-f lavfi -i {picture} -f lavfi -i {sound} -c:v libx264 -g 50 -pix_fmt yuv420p -c:a aac", encoding
+    )
+
+
+def _onsets(times, is_on):
+    times = np.asarray(times)[np.asarray(is_on)]
+    return times[np.diff(times, prepend=-9) > 0.5].tolist()
+
+
+def flash_times(path):
+    with av.open(str(path)) as container:
+        frames = [(frame.time, frame.to_ndarray(format="gray").max() > 128) for frame in container.decode(video=0)]
+    return _onsets(*zip(*frames, strict=True))
+
+
+def beep_times(path):
+    """As a player hears them: by counting samples from the first."""
+    sound = read_mono(path)
+    with av.open(str(path)) as container:
+        start = next(container.decode(audio=0)).time
+    return _onsets(start + np.arange(len(sound)) / RATE, np.abs(sound) > 0.15)
