@@ -73,12 +73,14 @@ def test_sensitivity_changes_the_list_without_the_server(page, match_url):
 def test_highlights_only_plays_each_moment_and_stops(page, match_url, starts):
     open_match(page, match_url)
     page.evaluate("player.defaultPlaybackRate = player.playbackRate = 16")
+    page.evaluate("window.seen = []; player.ontimeupdate = () => seen.push(player.currentTime); 0")
     button = page.get_by_role("button", name="Play highlights only")
     button.click()
     expect(button).to_have_attribute("aria-pressed", "true")
     expect(button).to_have_attribute("aria-pressed", "false")
-    played = page.evaluate("Array.from({length: player.played.length}, (_, n) => player.played.start(n))")
-    assert played == pytest.approx(starts, abs=1.5)
+    seen = page.evaluate("seen")
+    assert all(any(abs(time - start) < 1.5 for time in seen) for start in starts)
+    assert [time for time in seen if time < starts[0] - 1 or starts[0] + 35 < time < starts[1] - 1] == []
     assert page.evaluate("player.paused")
 
 

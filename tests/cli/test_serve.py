@@ -45,9 +45,8 @@ def test_kill_9_of_the_server_and_its_worker_then_a_restart_gives_one_whole_resu
     session = server.set_up()
     url, processes = freeze_in_mid_job(server, session, long_sound)
     everything = server.descendants()
+    processes[1].kill()
     server.stop(signal.SIGKILL)
-    for process in reversed(processes[:2]):
-        process.kill()
     wait_for(lambda: not any(map(is_alive, everything)))
     server.start()
     assert_one_whole_result(server, session, url, deaths=1)

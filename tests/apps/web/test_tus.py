@@ -26,9 +26,8 @@ def create(client, size, **metadata):
 
 def patch(client, url, offset, body):
     headers = TUS | {"Upload-Offset": str(offset)}
-    return client.generic(
-        "PATCH", url, body, "application/offset+octet-stream", headers=headers, CONTENT_LENGTH=str(len(body))
-    )
+    about = {"CONTENT_TYPE": "application/offset+octet-stream", "CONTENT_LENGTH": str(len(body))}
+    return client.generic("PATCH", url, body, headers=headers, **about)
 
 
 def test_an_upload_resumes_from_the_servers_offset_and_keeps_its_details(admin, content, stored_files):
