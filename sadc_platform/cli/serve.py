@@ -32,7 +32,8 @@ class _Child:
             [sys.executable, "-P", "-m", "sadc_platform.cli.children", *self._arguments],
             stdin=subprocess.PIPE,
             pass_fds=self._descriptors,
-            env={"OPENBLAS_NUM_THREADS": "1", **os.environ},
+            # glibc would otherwise keep a freed upload buffer for each of the web server's many threads.
+            env={"OPENBLAS_NUM_THREADS": "1", "MALLOC_ARENA_MAX": "2", **os.environ},
             process_group=0,
         )
 

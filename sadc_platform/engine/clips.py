@@ -38,13 +38,17 @@ def choose_clips(
         reaction = min(moment.end - moment.time, 0.45 * longest)
         start = max(moment.start, moment.time - min(longest - reaction, 0.7 * longest))
         least_end = min(moment.end, moment.time + SHORTEST_REACTION_SECONDS)
+        nearby = clean_starts(start)
         usable = [
             clean
-            for clean in clean_starts(start)
+            for clean in nearby
             if abs(clean - start) <= LARGEST_SHIFT_SECONDS
             and clean <= max(start + 0.1, moment.time - SHORTEST_BUILD_UP_SECONDS)
             and least_end - clean <= room
         ]
+        if clips and nearby and not usable and room < SHORT_CLIP_SECONDS:
+            # A few more seconds are not worth encoding the whole reel again.
+            break
         start = min(usable, key=lambda clean: abs(clean - start), default=start)
         clips = _merged([*clips, Clip(start, min(moment.end, start + room, max(start + longest, least_end)))])
     return clips

@@ -38,3 +38,8 @@ def test_the_best_are_chosen_and_overlaps_are_shown_once():
 
 def test_a_long_reel_takes_moments_whole():
     assert choose_clips([Moment(100, 90, 125, 0.9)], 600) == [Clip(90, 125)]
+
+
+def test_a_last_scrap_that_would_miss_a_keyframe_is_left_out():
+    moments = [Moment(100, 90, 104, 0.9), Moment(204.5, 194.5, 209, 0.8)]
+    assert choose_clips(moments, 21.2, clean_starts=lambda _: range(0, 300, 5)) == [Clip(90, 104)]

@@ -15,11 +15,13 @@ from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.progress import Progress, ignore_progress
 
 # Below this, starting helpers costs more than it saves.
-SPLIT_FROM_SECONDS = 900
+SPLIT_FROM_SECONDS = 600
 
 # AAC and AC-3 decoders add random noise of their own, so the cuts must depend on the recording alone for every
 # machine to get the same bytes.
-SPANS = 4
+INDEXED_SPAN_STARTS = (0, 0.25, 0.5, 0.75)
+# Without an index, a helper reads from the start to find its place, so there is one cut and it comes late.
+STREAMED_SPAN_STARTS = (0, 0.56)
 
 
 def extract_features(recording: Recording, *, max_seconds: float, progress: Progress = ignore_progress) -> Features:
@@ -29,14 +31,9 @@ def extract_features(recording: Recording, *, max_seconds: float, progress: Prog
 
 def plan_spans(recording: Recording) -> list[range]:
     """Return the frame numbers to decode apart. The last span is open, because the header may be wrong."""
-    count = 1
-    if recording.sound.end >= SPLIT_FROM_SECONDS:
-        if recording.is_indexed:
-            count = SPANS
-        elif recording.container in ("mp3", "aac"):
-            # These are read from the start to find a place, which is too slow to do more than once.
-            count = 2
-    starts = [frame_count(recording.sound.end) * number // count for number in range(count)]
+    shares = INDEXED_SPAN_STARTS if recording.is_indexed else STREAMED_SPAN_STARTS
+    is_long = recording.sound.end >= SPLIT_FROM_SECONDS
+    starts = [int(frame_count(recording.sound.end) * share) for share in shares] if is_long else [0]
     return [range(*ends) for ends in pairwise([*starts, sys.maxsize])]
 
 

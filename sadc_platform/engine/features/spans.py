@@ -17,6 +17,13 @@ from sadc_platform.engine.features.spectrum import measure_stream
 from sadc_platform.engine.media.decode import decode_sound
 from sadc_platform.engine.media.probe import Recording
 
+# glibc raises these thresholds as it goes, and then keeps one span's copy of a long file's index beside the next.
+_HELPER_ENVIRONMENT = {
+    "OPENBLAS_NUM_THREADS": "1",
+    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
+    "MALLOC_TRIM_THRESHOLD_": str(16 * 2**20),
+}
+
 
 @dataclass(frozen=True)
 class Piece:
@@ -56,7 +63,7 @@ def _start_helper(stack: ExitStack, recording: Recording, spans: Sequence[range]
         helper = subprocess.Popen(
             [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"],
             pass_fds=[theirs.fileno()],
-            env={**os.environ, "OPENBLAS_NUM_THREADS": "1"},
+            env=os.environ | _HELPER_ENVIRONMENT,
             # Out of reach of Ctrl-C, which the parent handles. A helper ends when its parent's pipe closes.
             process_group=0,
         )

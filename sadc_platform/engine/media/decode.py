@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from typing import Any
 
 import av
 from av.container import InputContainer
@@ -43,16 +44,11 @@ def decode_sound(recording: Recording, *, start_seconds: float = 0.0) -> Iterato
     with open_recording(recording.path) as container:
         stream = container.streams.audio[recording.sound.track]
         tick = float(stream.time_base or 0)
-        offset = -recording.origin
         stretch: _Stretch | None = None
         for frame in _frames(container, recording, start_seconds - RUN_UP_SECONDS):
             expected = stretch.end_seconds if stretch else 0.0
-            seconds = expected if frame.pts is None else frame.pts * tick + offset
-            if stretch and abs(jump := seconds - expected) > CLOCK_TOLERANCE_SECONDS:
-                if not recording.is_indexed and not -LONGEST_OVERLAP_SECONDS < jump < LONGEST_GAP_SECONDS:
-                    offset -= jump
-                    seconds = expected
-            elif stretch and stretch.append(frame):
+            seconds = expected if frame.pts is None else frame.pts * tick - recording.origin
+            if stretch and abs(seconds - expected) <= CLOCK_TOLERANCE_SECONDS and stretch.append(frame):
                 if stretch.holds_a_block:
                     yield from stretch.drain()
                 continue
@@ -78,13 +74,27 @@ def _frames(container: InputContainer, recording: Recording, from_seconds: float
     decode = stream.codec_context.decode
     # A recording that was cut off ends in a broken packet. What came before it counts.
     with suppress(av.InvalidDataError, av.EOFError):
-        for packet in container.demux(stream):
+        packets = container.demux(stream)
+        for packet in packets if recording.is_indexed else _without_resets(packets, float(stream.time_base or 1)):
             if first_tick is not None and packet.pts is not None and packet.pts < first_tick:
                 continue
             try:
                 yield from decode(packet)
             except av.FFmpegError:
                 continue
+
+
+def _without_resets(packets: Iterator["av.Packet[Any]"], tick: float) -> Iterator["av.Packet[Any]"]:
+    """Make timestamps run on where a stream's clock starts again, as it does where two files were joined."""
+    offset, expected = 0, None
+    for packet in packets:
+        if (ticks := packet.pts) is not None:
+            jump = 0 if expected is None else ticks + offset - expected
+            if not -LONGEST_OVERLAP_SECONDS < jump * tick < LONGEST_GAP_SECONDS:
+                offset -= jump
+            packet.pts = ticks + offset
+            expected = ticks + offset + (packet.duration or 0)
+        yield packet
 
 
 class _Stretch:

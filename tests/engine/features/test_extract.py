@@ -25,6 +25,7 @@ def extracted(path, spans, processes=1):
         ("a.flac", "-ar 22050"),
         ("a.mp3", "-q:a 5"),
         ("a.mp4", "-c:v copy -aac_pns 0 -aac_coder fast -ar 44100"),
+        ("a.ts", "-c:v copy -c:a mp3 -output_ts_offset 90"),
         ("a.aac", "-aac_pns 0 -aac_coder fast"),
     ],
 )
@@ -41,6 +42,14 @@ def test_decoder_noise_and_rounded_timestamps_leave_each_second_the_same(match_v
     path = ffmpeg(tmp_path / name, "-t 60 -i", match_video, encoding)
     whole, split = (to_db(extracted(path, spans).frames["mel"][:1200]).reshape(60, 20, -1) for spans in (WHOLE, SPLIT))
     np.testing.assert_allclose(split.mean(axis=(1, 2)), whole.mean(axis=(1, 2)), atol=0.15)
+
+
+def test_a_stream_whose_clock_starts_again_splits_in_the_right_place(match_video, tmp_path):
+    halves = [ffmpeg(tmp_path / f"{at}.ts", f"-ss {at} -t 30 -i", match_video, "-vn -c:a mp3") for at in (0, 30)]
+    (joined := tmp_path / "joined.ts").write_bytes(b"".join(half.read_bytes() for half in halves))
+    whole, split = extracted(joined, WHOLE), extracted(joined, SPLIT)
+    assert split.duration == whole.duration == pytest.approx(60, abs=0.1)
+    assert (split.frames == whole.frames).mean() > 0.99
 
 
 def test_the_number_of_processes_changes_nothing(match_video):
