@@ -11,7 +11,7 @@ from sadc_platform.engine.media.container import INPUT_OPTIONS, file_url
 from sadc_platform.engine.media.decode import LONGEST_GAP_SECONDS
 from sadc_platform.engine.progress import Progress
 
-H264 = ("-c:v", "libx264", "-preset", "veryfast", "-crf", "22", "-pix_fmt", "yuv420p")
+H264 = ("-c:v", "libx264", "-preset", "superfast", "-crf", "23", "-pix_fmt", "yuv420p")
 AAC = ("-c:a", "aac", "-aac_coder", "fast", "-b:a", "160k")
 MP4 = ("-map_metadata", "-1", "-map_chapters", "-1", "-movflags", "+faststart", "-f", "mp4")
 
