@@ -1,0 +1,48 @@
+"""What every label format is read into and written from."""
+
+from dataclasses import dataclass, field
+
+from sadc_platform.engine.errors import BadInputError
+
+EVENT, NO_EVENT = "Event", "No event"
+
+LARGEST_FILE_BYTES = 50 * 10**6
+
+
+class NotLabelsError(BadInputError):
+    """The file is in none of the label formats, as opposed to being a label file with a fault."""
+
+
+@dataclass(frozen=True, slots=True)
+class Label:
+    """One row. `end` is not included, and equals `start` for an event that is only a point in time."""
+
+    label: str
+    start: float
+    end: float
+    file: str = ""
+    # The moment itself, where the format gives one.
+    time: float | None = None
+    # Set only while the times are still seconds since this period's kick-off.
+    period: int | None = None
+    # Set only on a model's predictions.
+    score: float | None = None
+    side: str = ""
+    player: str = ""
+    tags: tuple[str, ...] = ()
+    note: str = ""
+    # Where the row stands in its file, such as "line 7" or "instance 12".
+    place: str = field(default="", compare=False)
+
+
+@dataclass(frozen=True, slots=True)
+class BadRow:
+    place: str
+    cause: str
+
+
+@dataclass(frozen=True)
+class LabelFile:
+    format: str
+    labels: tuple[Label, ...]
+    bad_rows: tuple[BadRow, ...] = ()
