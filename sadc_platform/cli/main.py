@@ -10,6 +10,7 @@ import click
 from sadc_platform.engine.clips import LONGEST_REEL_SECONDS, SHORTEST_REEL_SECONDS
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.formats.catalogue import FORMATS
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -46,6 +47,18 @@ def detect(files: tuple[Path, ...], form: str, min_score: float, reel: Path | No
     from sadc_platform.cli.detect import detect_files
 
     detect_files(files, as_json=form == "json", min_score=min_score, reel=reel, length=reel_seconds)
+
+
+@sadc.command()
+@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.option("--to", "form", default="csv", type=click.Choice(list(FORMATS), case_sensitive=False))
+@click.option("--kick-offs", default="", metavar="TIMES", help="When each half starts, for SoccerNet: 0:00,48:30.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write this file instead of printing.")
+def labels(file: Path, form: str, kick_offs: str, out: Path | None) -> None:
+    """Read a label file in any format, and print it as SADC CSV or in another format."""
+    from sadc_platform.cli.labels import convert_labels
+
+    convert_labels(file, form=form, kick_off_times=kick_offs, out=out)
 
 
 @sadc.command()

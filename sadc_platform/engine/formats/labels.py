@@ -12,6 +12,9 @@ LARGEST_FILE_BYTES = 50 * 10**6
 class NotLabelsError(BadInputError):
     """The file is in none of the label formats, as opposed to being a label file with a fault."""
 
+    def __init__(self, message: str = "This is not a label file in a format that SADC reads.") -> None:
+        super().__init__(message)
+
 
 @dataclass(frozen=True, slots=True)
 class Label:
@@ -33,6 +36,12 @@ class Label:
     note: str = ""
     # Where the row stands in its file, such as "line 7" or "instance 12".
     place: str = field(default="", compare=False)
+    # The period that a row in match time came from. Its time alone cannot tell stoppage time from the next half.
+    from_period: int | None = None
+
+    @property
+    def moment(self) -> float:
+        return self.start if self.time is None else self.time
 
 
 @dataclass(frozen=True, slots=True)

@@ -1,0 +1,28 @@
+"""SADC's own JSON, which `sadc labels` and `sadc detect` print."""
+
+from collections.abc import Sequence
+
+from sadc_platform.engine.formats.labels import Label, LabelFile
+from sadc_platform.engine.formats.periods import read_period
+from sadc_platform.engine.formats.rows import collect, details_of, make_label, numbered, read_object
+from sadc_platform.engine.formats.text import encode_json
+
+
+def read(events: Sequence[object]) -> LabelFile:
+    return collect("json", numbered("event", events), _read_event)
+
+
+def write(labels: Sequence[Label]) -> bytes:
+    return encode_json({"events": [_to_event(label) for label in labels]})
+
+
+def _read_event(event: object, place: str) -> Label:
+    fields = read_object(event)
+    period = fields.get("period")
+    return make_label(fields, place, from_period=None if period is None else read_period(period))
+
+
+def _to_event(label: Label) -> dict[str, object]:
+    period = {"period": label.from_period} if label.from_period else {}
+    event = {"label": label.label, "start": label.start, "end": label.end, "file": label.file}
+    return {**event, **period, **details_of(label)}

@@ -1,0 +1,40 @@
+"""Bytes to text and back, and text as it appears in messages."""
+
+import json
+import re
+from collections.abc import Iterator
+
+from sadc_platform.engine.errors import BadInputError
+
+# Characters that XML 1.0 cannot hold, even as references.
+NOT_IN_XML = r"\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff"
+
+_LINE = re.compile(r"[^\r\n]+(?:\r\n?|\n)?|\r\n?|\n")
+_LONGEST_QUOTE = 40
+
+
+def decode(content: bytes) -> str:
+    try:
+        return content.decode(json.detect_encoding(content))
+    except UnicodeDecodeError as error:
+        raise BadInputError(
+            'The file is not UTF-8 or UTF-16 text. If it holds labels, save it as UTF-8 ("CSV UTF-8" in Excel).'
+        ) from error
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="replace")
+
+
+def encode_json(document: object) -> bytes:
+    return encode(json.dumps(document, ensure_ascii=False) + "\n")
+
+
+def split_lines(text: str) -> Iterator[str]:
+    """Yield lines with their endings. Unlike `str.splitlines`, break only where an editor counts a new line."""
+    return (line[0] for line in _LINE.finditer(text))
+
+
+def quote(value: object) -> str:
+    text = str(value)
+    return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")
