@@ -15,6 +15,7 @@ from typing import cast
 from sadc_platform.engine.features.frames import FRAME_RATE, Frames
 from sadc_platform.engine.features.spectrum import measure_stream
 from sadc_platform.engine.media.decode import decode_sound
+from sadc_platform.engine.media.errors import MediaFailedError
 from sadc_platform.engine.media.probe import Recording
 
 # glibc raises these thresholds as it goes, and then keeps one span's copy of a long file's index beside the next.
@@ -50,7 +51,7 @@ def measure_spans_in_helpers(recording: Recording, spans: Sequence[range], *, pr
                 try:
                     pieces = connection.recv()
                 except (EOFError, ConnectionError) as error:
-                    raise RuntimeError("The process that decodes the sound stopped unexpectedly.") from error
+                    raise MediaFailedError("The process that decodes the sound stopped unexpectedly.") from error
                 if pieces is None:
                     busy.remove(connection)
                 else:

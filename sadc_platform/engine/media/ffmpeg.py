@@ -9,6 +9,7 @@ import imageio_ffmpeg
 
 from sadc_platform.engine.media.container import INPUT_OPTIONS, file_url
 from sadc_platform.engine.media.decode import LONGEST_GAP_SECONDS
+from sadc_platform.engine.media.errors import MediaFailedError
 from sadc_platform.engine.progress import Progress
 
 H264 = ("-c:v", "libx264", "-preset", "superfast", "-crf", "23", "-pix_fmt", "yuv420p")
@@ -20,7 +21,7 @@ STEADY_STEREO = "aresample=48000:async=1:min_hard_comp=0.03:first_pts=0:out_chla
 DEINTERLACE = "yadif=deint=interlaced"
 
 
-class FFmpegFailedError(Exception):
+class FFmpegFailedError(MediaFailedError):
     pass
 
 
