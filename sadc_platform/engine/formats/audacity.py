@@ -33,11 +33,19 @@ def _label_lines(text: str) -> Iterator[tuple[str, str]]:
 
 
 def _starts_with_two_times(line: str) -> bool:
-    return [is_time(cell) for cell in line.split("\t", 2)[:2]] == [True, True]
+    return [is_time(cell) for cell in _split_cells(line)[:2]] == [True, True]
+
+
+def _split_cells(line: str) -> list[str]:
+    cells = [*line.split("\t", 2), "", ""][:3]
+    # Audacity quotes nothing, so quotes round a time come from a program that quotes every cell.
+    if line.startswith('"'):
+        return [cell.removeprefix('"').removesuffix('"').replace('""', '"') for cell in cells]
+    return cells
 
 
 def _read_line(line: str, place: str) -> Label:
-    start, end, text = [*line.split("\t", 2), "", ""][:3]
+    start, end, text = _split_cells(line)
     return make_label({"start": start, "end": end, **_read_text(text.strip() or EVENT)}, place)
 
 

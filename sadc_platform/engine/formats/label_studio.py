@@ -45,7 +45,7 @@ def is_task(value: object) -> bool:
 
 
 def read(tasks: Sequence[object]) -> LabelFile:
-    by_file = defaultdict(list)
+    by_file: dict[str, list[tuple[str, Fields]]] = defaultdict(list)
     for place, task in numbered("task", tasks):
         try:
             fields = read_object(task)

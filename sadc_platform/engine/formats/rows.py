@@ -3,6 +3,7 @@
 import math
 import re
 import sys
+import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
 from typing import TypeVar
@@ -24,7 +25,7 @@ _SURROGATE = re.compile(r"[\ud800-\udfff]")
 
 def squeeze(name: str) -> str:
     """Drop the letter case and the word breaks, which people vary freely."""
-    return re.sub(r"[\s_\-\u2010-\u2014\u200b\ufeff]+", "", name.casefold())
+    return re.sub(r"[\s_\-\u2010-\u2014\u200b\ufeff]+", "", unicodedata.normalize("NFKC", name).casefold()).rstrip(".")
 
 
 _BY_SPELLING = {squeeze(name): name for name in _USUAL_NAMES} | {
@@ -36,7 +37,7 @@ _BY_SPELLING = {squeeze(name): name for name in _USUAL_NAMES} | {
 
 @lru_cache(maxsize=256)
 def usual_spelling(name: str) -> str:
-    return _BY_SPELLING.get(squeeze(name), name)
+    return _BY_SPELLING.get(squeeze(name)) or name.replace("\u00a0", " ")
 
 
 def collect(form: str, rows: Iterable[tuple[str, Row]], read_row: Callable[[Row, str], Label]) -> LabelFile:

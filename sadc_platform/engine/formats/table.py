@@ -18,6 +18,7 @@ from sadc_platform.engine.formats.times import parse_time
 _TIME_FIELDS = ("start", "end", "time")
 _MAYBE_THOUSANDS = re.compile(r"[1-9]\d{0,2}([.,])\d{3}")
 _FRACTION = re.compile(r"\d([.,])\d+$")
+_TOTAL = re.compile(r"(?:grand |sub-?)?totals?:?", re.IGNORECASE)
 _WHOLE_MINUTES = re.compile(r"\d+:\d\d:00")
 # A row of whole minutes that ends this late was more likely typed as m:ss.
 _UNLIKELY_SECONDS = 4 * 3600
@@ -27,12 +28,17 @@ class HoursOrMinutes(str):
     """The text of a time cell whose own format suggests that a typed m:ss was stored as h:mm."""
 
 
+class StoredNumber(str):
+    """The text of a cell that holds a number, whose point is certainly a decimal point."""
+
+
 @dataclass(frozen=True)
 class Table:
     # Starts from the top at each call. Rows with nothing in them are left out.
     rows: Callable[[], Iterable[NumberedCells]]
     header: Header
-    decimal_mark: str = "."
+    # What "1.234" or "1,234" is trusted to use. The other mark needs proof from another row.
+    decimal_mark: str = ""
 
     def read(self, form: str, noun: str) -> LabelFile:
         return collect(form, ((f"{noun} {number}", cells) for number, cells in self._body()), self._read_row)
@@ -45,6 +51,8 @@ class Table:
         if any(cell.strip() for cell in cells[len(self.header.cells) :]):
             raise BadInputError("The row has more cells than the header. Put quotes round a value with a comma.")
         texts = self._name_cells(cells)
+        if _TOTAL.fullmatch(texts.get("label", "").strip()) and not texts.get("file", "").strip():
+            raise BadInputError("The row looks like a total, not an event. Delete it.")
         times = {field: self._read_time(texts[field]) for field in _TIME_FIELDS if texts.get(field, "").strip()}
         fields: dict[str, object] = {**texts, **times}
         if "start" in times and "end" in times:
@@ -61,7 +69,7 @@ class Table:
     def _read_time(self, text: str) -> float:
         if isinstance(text, HoursOrMinutes):
             raise _hours_or_minutes(text)
-        doubtful = _MAYBE_THOUSANDS.fullmatch(text.strip())
+        doubtful = None if isinstance(text, StoredNumber) else _MAYBE_THOUSANDS.fullmatch(text.strip())
         if doubtful and doubtful[1] != self.decimal_mark and doubtful[1] not in self._proven_decimal_marks:
             whole = doubtful[0].replace(doubtful[1], "")
             raise BadInputError(f"{quote(text)} could be thousands or a fraction. Write {whole} or {doubtful[0]}0.")
@@ -70,7 +78,8 @@ class Table:
     @cached_property
     def _proven_decimal_marks(self) -> set[str]:
         rows = (self._name_cells(cells) for _, cells in self._body())
-        times = (row.get(field, "").strip() for row in rows for field in _TIME_FIELDS)
+        cells = (row.get(field, "") for row in rows for field in _TIME_FIELDS)
+        times = (cell.strip() for cell in cells if not isinstance(cell, StoredNumber))
         return {mark[1] for time in times if (mark := _FRACTION.search(time)) and not _MAYBE_THOUSANDS.fullmatch(time)}
 
 

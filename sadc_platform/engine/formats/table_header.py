@@ -29,7 +29,7 @@ _NAMES = {
     "score": ("score", "confidence"),
 }
 # Only units that leave a time's meaning alone: a column in minutes or milliseconds must not pass for seconds.
-_UNIT = re.compile(r"[\s_(\[]+(?:in )?(?:s|secs?|seconds?|(?:hh?:)?mm?:ss)[.)\]]*$", re.IGNORECASE)
+_UNIT = re.compile(r"[\s_(\[\uff08]+(?:in )?(?:s|secs?|seconds?|(?:hh?:)?mm?:ss)[.)\]\uff09]*$", re.IGNORECASE)
 _FILE_NAME = re.compile(r"\.[a-z]\w{1,3}$", re.IGNORECASE)
 _LONGEST_TITLE = 60
 _ROWS_SEARCHED = 50

@@ -15,7 +15,7 @@ from openpyxl.utils.escape import unescape
 
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.labels import Label, LabelFile, NotLabelsError
-from sadc_platform.engine.formats.table import HoursOrMinutes, Table, to_cells
+from sadc_platform.engine.formats.table import HoursOrMinutes, StoredNumber, Table, to_cells
 from sadc_platform.engine.formats.table_header import NumberedCells, find_header
 from sadc_platform.engine.formats.text import NOT_IN_XML
 from sadc_platform.engine.sizes import format_size
@@ -112,12 +112,12 @@ def _cell_text(cell: Any) -> str:
         value = timedelta(hours=value.hour, minutes=value.minute, seconds=value.second, microseconds=value.microsecond)
     if isinstance(value, timedelta):
         return _clock_text(value.total_seconds(), cell.number_format.lower())
-    return unescape(value) if isinstance(value, str) else str(value)
+    return unescape(value) if isinstance(value, str) else StoredNumber(value)
 
 
 def _clock_text(seconds: float, number_format: str) -> str:
     if seconds <= 0 or seconds % 60:
-        return str(seconds)
+        return StoredNumber(seconds)
     clock = format_time(seconds) if seconds >= 3600 else f"0:{seconds // 60:02.0f}:00"
     hides_seconds = "s" not in number_format
     hides_hours = seconds >= 3600 and "h" not in number_format and "[m" not in number_format
