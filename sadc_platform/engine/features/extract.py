@@ -71,7 +71,7 @@ def extract_spans(
 
 def ends_early(recording: Recording, decoded_seconds: float) -> bool:
     """Say whether the sound stops well before the header says it should, as when a battery runs out."""
-    return not recording.length_is_a_guess and decoded_seconds < recording.sound.end - 1
+    return recording.is_cut_off or (not recording.length_is_a_guess and decoded_seconds < recording.sound.end - 1)
 
 
 def _usable_cores() -> int:

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.media.container import open_recording, why_unreadable
+from sadc_platform.engine.media.container import open_recording, read_packets, why_unreadable
 from sadc_platform.engine.media.decode import SAMPLE_RATE, decode_sound
 from sadc_platform.engine.media.probe import Recording, probe
 from sadc_platform.engine.timeline import format_time
@@ -38,7 +38,7 @@ def _holds_more(recording: Recording, seconds: float) -> bool:
     with open_recording(recording.path) as container:
         stream = container.streams.audio[recording.sound.track]
         ticks_left = seconds / float(stream.time_base or 1)
-        for packet in container.demux(stream):
+        for packet in read_packets(container, stream):
             ticks_left -= packet.duration or 0
             if ticks_left < 0:
                 return True

@@ -1,9 +1,13 @@
 """The one way to open a user's recording."""
 
+from collections.abc import Iterator
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 import av
 from av.container import InputContainer
+from av.stream import Stream
 
 from sadc_platform.engine.errors import BadInputError
 
@@ -21,17 +25,36 @@ RECORDING_SUFFIXES = (
 # Playlists and other formats that name further files or addresses are left off this list on purpose.
 INPUT_OPTIONS = {"format_whitelist": ",".join(INDEXED_FORMATS + STREAMED_FORMATS), "protocol_whitelist": "file"}
 
+# By default FFmpeg searches only 64 KB of a damaged transport stream for the next packet.
+TRANSPORT_STREAM_OPTIONS = {"resync_size": str(2**31 - 1)}
+
+# Far enough to reach the first keyframe of a stream that starts between two.
+LONG_PROBE_OPTIONS = {"analyzeduration": str(30 * av.time_base), "probesize": str(100_000_000)}
+
 
 def file_url(path: Path) -> str:
     """Name a file so that FFmpeg cannot take a colon or a leading dash in it for anything else."""
     return f"file:{path.absolute()}"
 
 
-def open_recording(path: Path) -> InputContainer:
+def open_recording(path: Path, *, long_probe: bool = False) -> InputContainer:
+    options = INPUT_OPTIONS | TRANSPORT_STREAM_OPTIONS | (LONG_PROBE_OPTIONS if long_probe else {})
     try:
-        return av.open(file_url(path), options=INPUT_OPTIONS, metadata_errors="replace")
+        return av.open(file_url(path), options=options, metadata_errors="replace")
     except av.FFmpegError as error:
         raise BadInputError(why_unreadable(path)) from error
+
+
+def read_packets(container: InputContainer, stream: Stream) -> Iterator["av.Packet[Any]"]:
+    """Yield a stream's packets for as far as the file can be read."""
+    # A recording that was cut off ends in a broken packet. PyAV raises IndexError after the last packet if a stream
+    # appeared part-way through, as one does when damage alters a packet's id.
+    with suppress(av.InvalidDataError, av.EOFError, IndexError):
+        while True:
+            # FFmpeg asks to be called again each time it has passed over a long stretch of damage.
+            with suppress(av.BlockingIOError):
+                yield from container.demux(stream)
+                return
 
 
 def origin_seconds(container: InputContainer) -> float:

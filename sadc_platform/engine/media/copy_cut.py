@@ -12,7 +12,7 @@ from av.container import InputContainer
 from av.stream import Stream
 
 from sadc_platform.engine.clips import LARGEST_SHIFT_SECONDS, Clip
-from sadc_platform.engine.media.container import file_url, open_recording
+from sadc_platform.engine.media.container import file_url, open_recording, read_packets
 from sadc_platform.engine.media.playback import is_plain_h264
 from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.progress import Progress
@@ -85,7 +85,7 @@ def _packets(
     """Yield a stream's packets and their times, from before the clip until just past it."""
     container.seek(max(int((clip.start + recording.origin - 0.1) * av.time_base), 0))
     tick = _tick(stream)
-    for packet in container.demux(stream):
+    for packet in read_packets(container, stream):
         if packet.pts is not None and packet.size and not packet.is_corrupt:
             seconds = packet.pts * tick - recording.origin
             if seconds > clip.end + 1:

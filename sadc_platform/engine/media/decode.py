@@ -11,7 +11,7 @@ from av.container import InputContainer
 from av.stream import Discard
 
 from sadc_platform.engine.arrays import FloatArray
-from sadc_platform.engine.media.container import open_recording
+from sadc_platform.engine.media.container import open_recording, read_packets
 from sadc_platform.engine.media.probe import Recording
 
 SAMPLE_RATE = 16_000
@@ -39,13 +39,18 @@ class SoundBlock:
         return self.first_sample + int(self.samples.shape[1])
 
 
-def decode_sound(recording: Recording, *, start_seconds: float = 0.0) -> Iterator[SoundBlock]:
-    """Yield stereo blocks from a little before `start_seconds` to the end. Missing sound leaves a gap."""
+def decode_sound(
+    recording: Recording, *, start_seconds: float = 0.0, rate: int = SAMPLE_RATE, strict: bool = False
+) -> Iterator[SoundBlock]:
+    """Yield stereo blocks from a little before `start_seconds` to the end. Missing sound leaves a gap.
+
+    A packet that does not decode is passed over, or with `strict` raises `av.FFmpegError`.
+    """
     with open_recording(recording.path) as container:
         stream = container.streams.audio[recording.sound.track]
         tick = float(stream.time_base or 0)
         stretch: _Stretch | None = None
-        for frame in _frames(container, recording, start_seconds - RUN_UP_SECONDS):
+        for frame in _frames(container, recording, start_seconds - RUN_UP_SECONDS, strict=strict):
             expected = stretch.end_seconds if stretch else 0.0
             seconds = expected if frame.pts is None else frame.pts * tick - recording.origin
             if stretch and abs(seconds - expected) <= CLOCK_TOLERANCE_SECONDS and stretch.append(frame):
@@ -54,12 +59,14 @@ def decode_sound(recording: Recording, *, start_seconds: float = 0.0) -> Iterato
                 continue
             if stretch:
                 yield from stretch.drain(final=True)
-            stretch = _Stretch(frame, seconds, follows_a_break=stretch is not None)
+            stretch = _Stretch(frame, seconds, rate, follows_a_break=stretch is not None)
         if stretch:
             yield from stretch.drain(final=True)
 
 
-def _frames(container: InputContainer, recording: Recording, from_seconds: float) -> Iterator[av.AudioFrame]:
+def _frames(
+    container: InputContainer, recording: Recording, from_seconds: float, *, strict: bool
+) -> Iterator[av.AudioFrame]:
     stream = container.streams.audio[recording.sound.track]
     first_tick = None
     if from_seconds > 0 and stream.time_base:
@@ -72,16 +79,15 @@ def _frames(container: InputContainer, recording: Recording, from_seconds: float
         if other.index != stream.index:
             other.discard = Discard.all
     decode = stream.codec_context.decode
-    # A recording that was cut off ends in a broken packet. What came before it counts.
-    with suppress(av.InvalidDataError, av.EOFError):
-        packets = container.demux(stream)
-        for packet in packets if recording.is_indexed else _without_resets(packets, float(stream.time_base or 1)):
-            if first_tick is not None and packet.pts is not None and packet.pts < first_tick:
-                continue
-            try:
-                yield from decode(packet)
-            except av.FFmpegError:
-                continue
+    packets = read_packets(container, stream)
+    for packet in packets if recording.is_indexed else _without_resets(packets, float(stream.time_base or 1)):
+        if first_tick is not None and packet.pts is not None and packet.pts < first_tick:
+            continue
+        try:
+            yield from decode(packet)
+        except av.FFmpegError:
+            if strict:
+                raise
 
 
 def _without_resets(packets: Iterator["av.Packet[Any]"], tick: float) -> Iterator["av.Packet[Any]"]:
@@ -100,15 +106,17 @@ def _without_resets(packets: Iterator["av.Packet[Any]"], tick: float) -> Iterato
 class _Stretch:
     """Unbroken sound in one format. Frames are pooled, since resampling them one by one costs more than decoding."""
 
-    def __init__(self, frame: av.AudioFrame, seconds: float, *, follows_a_break: bool) -> None:
+    def __init__(self, frame: av.AudioFrame, seconds: float, out_rate: int, *, follows_a_break: bool) -> None:
         self._follows_a_break = follows_a_break
         self._rate = frame.sample_rate
         self._pool = av.AudioFifo()
-        self._resampler = av.AudioResampler("fltp", "stereo", SAMPLE_RATE, options={"filter_size": "12"})
+        # A short filter is faster, and good enough for measuring but not for listening.
+        options = {"filter_size": "12" if out_rate == SAMPLE_RATE else "32"}
+        self._resampler = av.AudioResampler("fltp", "stereo", out_rate, options=options)
         first = round(seconds * self._rate)
         # Begin on a sample that both rates share, so the output does not depend on where decoding began.
-        self._to_skip = -first % (self._rate // math.gcd(self._rate, SAMPLE_RATE))
-        self._next_sample = (first + self._to_skip) * SAMPLE_RATE // self._rate
+        self._to_skip = -first % (self._rate // math.gcd(self._rate, out_rate))
+        self._next_sample = (first + self._to_skip) * out_rate // self._rate
         self.end_seconds = seconds
         self.holds_a_block = False
         self.append(frame)
@@ -131,11 +139,13 @@ class _Stretch:
             self._pool.read(self._to_skip, partial=True)
             self._to_skip = 0
         resampled = []
-        if pooled := self._pool.read():
-            pooled.pts = None
-            resampled += self._resampler.resample(pooled)
-        if final:
-            resampled += self._resampler.resample(None)
+        # Damage can decode as channels that cannot be mixed to stereo. That leaves a gap, like any bad packet.
+        with suppress(av.FFmpegError):
+            if pooled := self._pool.read():
+                pooled.pts = None
+                resampled += self._resampler.resample(pooled)
+            if final:
+                resampled += self._resampler.resample(None)
         for frame in resampled:
             block = SoundBlock(
                 self._next_sample, frame.to_ndarray().astype("float32", copy=False), self._follows_a_break

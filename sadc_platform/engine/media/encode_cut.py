@@ -7,13 +7,21 @@ from pathlib import Path
 
 from sadc_platform.engine.clips import Clip, total_seconds
 from sadc_platform.engine.media.container import file_url
-from sadc_platform.engine.media.ffmpeg import AAC, DEINTERLACE, H264, MP4, STEADY_STEREO, input_arguments, run_ffmpeg
+from sadc_platform.engine.media.ffmpeg import (
+    AAC,
+    DEINTERLACE,
+    H264,
+    MP4,
+    SOUND_RATE,
+    STEADY_STEREO,
+    input_arguments,
+    run_ffmpeg,
+)
 from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.media.stills import still
 from sadc_platform.engine.progress import Progress, portion
 
 LONGEST_SIDE = 1920
-_SOUND_RATE = 48_000
 
 
 @dataclass(frozen=True)
@@ -52,15 +60,21 @@ def _canvas(recordings: Sequence[Recording]) -> _Canvas | None:
 
 
 def _clip_arguments(recording: Recording, start: float, length: Fraction, canvas: _Canvas | None) -> list[str]:
-    arguments = ["-ss", f"{max(start, 0):.6f}", "-t", f"{float(length) + 1:.6f}", *input_arguments(recording.path)]
-    sound = f"{STEADY_STEREO},apad,atrim=end_sample={round(length * _SOUND_RATE)}"
+    window = ["-ss", f"{max(start, 0):.6f}", "-t", f"{float(length) + 1:.6f}"]
+    if recording.picture and start < recording.picture.start:
+        # A seek would land on the first keyframe, past the sound that comes before it.
+        window = ["-itsoffset", f"{-start:.6f}", "-t", f"{start + float(length) + 1:.6f}"]
+    arguments = [*window, *input_arguments(recording)]
+    sound = f"{STEADY_STEREO},apad,atrim=end_sample={round(length * SOUND_RATE)}"
     fades = f"afade=in:d=0.02,afade=out:d=0.02:st={max(float(length) - 0.02, 0):.6f}"
     graph = [f"[0:a:{recording.sound.track}]{sound},{fades}"]
     if canvas:
         size, rate = f"{canvas.width}:{canvas.height}", canvas.frame_rate
         source = f"color=black:{canvas.width}x{canvas.height}:{rate}"
-        if recording.picture and start < recording.picture.end:
-            fit = f"scale={size}:force_original_aspect_ratio=decrease:force_divisible_by=2:reset_sar=1"
-            source = f"[0:{recording.picture.stream}]{DEINTERLACE},fps={rate}:start_time=0,{fit},pad={size}:-1:-1"
-        graph.insert(0, f"{source},setsar=1,tpad=stop=-1:stop_mode=clone,trim=end_frame={length * rate}")
+        if recording.picture:
+            fit = f"scale={size}:force_original_aspect_ratio=decrease:force_divisible_by=2:reset_sar=1,pad={size}:-1:-1"
+            shown = f"[0:{recording.picture.stream}]{DEINTERLACE},fps={rate}:start_time=0,{fit},setsar=1"
+            # The last frame is held for ever, so black is reached only by a clip with no frames at all.
+            source = f"{shown},tpad=stop=-1:stop_mode=clone[shown];{source}[black];[shown][black]concat,fps={rate}"
+        graph.insert(0, f"{source},trim=end_frame={length * rate}")
     return [*arguments, "-filter_complex", ";".join(graph), *H264, "-c:a", "pcm_s16le"]

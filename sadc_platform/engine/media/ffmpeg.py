@@ -7,17 +7,20 @@ from pathlib import Path
 
 import imageio_ffmpeg
 
-from sadc_platform.engine.media.container import INPUT_OPTIONS, file_url
+from sadc_platform.engine.media.container import INPUT_OPTIONS, LONG_PROBE_OPTIONS, TRANSPORT_STREAM_OPTIONS, file_url
 from sadc_platform.engine.media.decode import LONGEST_GAP_SECONDS
 from sadc_platform.engine.media.errors import MediaFailedError
+from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.progress import Progress
 
 H264 = ("-c:v", "libx264", "-preset", "superfast", "-crf", "23", "-pix_fmt", "yuv420p")
 AAC = ("-c:a", "aac", "-aac_coder", "fast", "-b:a", "160k")
 MP4 = ("-map_metadata", "-1", "-map_chapters", "-1", "-movflags", "+faststart", "-f", "mp4")
 
+SOUND_RATE = 48_000
+
 # Fills gaps and a late start with silence, so that sound stays on the picture's clock.
-STEADY_STEREO = "aresample=48000:async=1:min_hard_comp=0.03:first_pts=0:out_chlayout=stereo"
+STEADY_STEREO = f"aresample={SOUND_RATE}:async=1:min_hard_comp=0.03:first_pts=0:out_chlayout=stereo"
 DEINTERLACE = "yadif=deint=interlaced"
 
 
@@ -25,10 +28,14 @@ class FFmpegFailedError(MediaFailedError):
     pass
 
 
-def input_arguments(path: Path) -> list[str]:
+def input_arguments(recording: Recording) -> list[str]:
     """Name a user's recording as an input, under the same rules by which it is analysed."""
-    options = [word for name, value in INPUT_OPTIONS.items() for word in (f"-{name}", value)]
-    return [*options, "-dts_delta_threshold", str(LONGEST_GAP_SECONDS), "-fflags", "+genpts", "-i", file_url(path)]
+    options = INPUT_OPTIONS | {"dts_delta_threshold": str(LONGEST_GAP_SECONDS), "fflags": "+genpts"}
+    if recording.container == "mpegts":
+        options |= TRANSPORT_STREAM_OPTIONS
+    if recording.needs_long_probe:
+        options |= LONG_PROBE_OPTIONS
+    return [*(word for name, value in options.items() for word in (f"-{name}", value)), "-i", file_url(recording.path)]
 
 
 def run_ffmpeg(arguments: Sequence[str], out: Path, *, seconds: float, progress: Progress) -> None:

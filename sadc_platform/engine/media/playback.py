@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from sadc_platform.engine.media.decode import decode_sound
-from sadc_platform.engine.media.ffmpeg import AAC, DEINTERLACE, H264, MP4, STEADY_STEREO, input_arguments, run_ffmpeg
+from sadc_platform.engine.media.ffmpeg import AAC, DEINTERLACE, H264, MP4, STEADY_STEREO
 from sadc_platform.engine.media.probe import Picture, Recording
+from sadc_platform.engine.media.repack import repack
 from sadc_platform.engine.progress import Progress
 
 # What every current browser plays and seeks exactly: container -> (media type, sound codecs).
@@ -33,26 +33,9 @@ def playable_type(recording: Recording) -> str | None:
 
 def make_playback_copy(recording: Recording, out: Path, *, seconds: float, progress: Progress) -> None:
     """Write an MP4 on the recording's own clock, converting only the streams that need it."""
-    arguments = input_arguments(recording.path)
-    if picture := recording.picture:
-        arguments += ["-map", f"0:{picture.stream}"]
-        if is_plain_h264(picture):
-            arguments += ["-c:v", "copy"]
-        else:
-            fit = "scale='min(iw,1280)':'min(ih,1280)':force_original_aspect_ratio=decrease:force_divisible_by=2"
-            arguments += ["-vf", f"{DEINTERLACE},{fit}", *H264, "-force_key_frames", "expr:gte(t,n_forced*2)"]
-    arguments += ["-map", f"0:a:{recording.sound.track}"]
-    if recording.sound.codec in ("aac", "mp3") and _is_unbroken(recording, progress):
-        arguments += ["-c:a", "copy"]
-    else:
-        arguments += ["-af", STEADY_STEREO, *AAC]
-    run_ffmpeg([*arguments, *MP4], out, seconds=seconds, progress=progress)
-
-
-def _is_unbroken(recording: Recording, progress: Progress) -> bool:
-    """Players close up gaps in sound and stumble on a change of format, so such sound cannot just be copied."""
-    for block in decode_sound(recording):
-        progress(0)
-        if block.follows_a_break:
-            return False
-    return True
+    picture = ["-c:v", "copy"]
+    if recording.picture and not is_plain_h264(recording.picture):
+        fit = "scale='min(iw,1280)':'min(ih,1280)':force_original_aspect_ratio=decrease:force_divisible_by=2"
+        picture = ["-vf", f"{DEINTERLACE},{fit}", *H264, "-force_key_frames", "expr:gte(t,n_forced*2)"]
+    sound = ["-c:a", "copy"] if recording.sound.codec in ("aac", "mp3") else ["-af", STEADY_STEREO, *AAC]
+    repack(recording, out, output=[*picture, *MP4], sound=sound, mended_sound=AAC, seconds=seconds, progress=progress)

@@ -11,8 +11,8 @@ from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.container import open_recording
 from sadc_platform.engine.media.copy_cut import can_copy, clean_starts, copy_clips
 from sadc_platform.engine.media.encode_cut import encode_clips
-from sadc_platform.engine.media.ffmpeg import input_arguments, run_ffmpeg
 from sadc_platform.engine.media.probe import Recording, probe
+from sadc_platform.engine.media.repack import repack
 from sadc_platform.engine.progress import Progress, ignore_progress
 from sadc_platform.engine.timeline import Timeline
 
@@ -59,7 +59,13 @@ def _indexed(recording: Recording, copy: Path, progress: Progress) -> Recording:
     """Return the recording, or a repacked copy of it if seeking in it would land in the wrong place."""
     if not recording.length_is_a_guess:
         return recording
-    streams = ["-map", f"0:{recording.picture.stream}"] if recording.picture else []
-    arguments = [*input_arguments(recording.path), *streams, "-map", f"0:a:{recording.sound.track}", "-c", "copy"]
-    run_ffmpeg(arguments, copy, seconds=1, progress=lambda _: progress(0))
+    repack(
+        recording,
+        copy,
+        output=["-c:v", "copy"],
+        sound=["-c:a", "copy"],
+        mended_sound=["-c:a", "flac", "-compression_level", "0"],
+        seconds=1,
+        progress=lambda _: progress(0),
+    )
     return probe(copy)

@@ -1,11 +1,13 @@
 """Single pictures from a recording."""
 
+from collections.abc import Iterator
 from contextlib import suppress
 
 import av
+from av.container import InputContainer
 from PIL.Image import Image
 
-from sadc_platform.engine.media.container import open_recording
+from sadc_platform.engine.media.container import open_recording, read_packets
 from sadc_platform.engine.media.probe import Recording
 
 
@@ -17,10 +19,16 @@ def still(recording: Recording, seconds: float, *, longest_side: int) -> Image |
         stream = next(stream for stream in container.streams.video if stream.index == recording.picture.stream)
         if seconds > 0:
             container.seek(int((seconds + recording.origin) * av.time_base))
-        for frame in container.decode(stream):
+        for frame in _frames(container, stream):
             width = frame.width * float(stream.sample_aspect_ratio or 1)
             scale = min(longest_side / max(width, frame.height), 1)
             even_width, even_height = (max(2 * round(side * scale / 2), 2) for side in (width, frame.height))
             image: Image = frame.reformat(even_width, even_height, "rgb24").to_image()  # type: ignore[no-untyped-call]
             return image.rotate(frame.rotation, expand=True)
     return still(recording, 0, longest_side=longest_side) if seconds > 0 else None
+
+
+def _frames(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:
+    for packet in read_packets(container, stream):
+        with suppress(av.FFmpegError):
+            yield from stream.codec_context.decode(packet)

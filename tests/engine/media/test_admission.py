@@ -76,6 +76,21 @@ def test_a_cut_off_recording_is_kept_and_noted(match_video, tmp_path, name, enco
     assert ends_early(probe(path), duration)
 
 
+@pytest.mark.parametrize("name", ["a.wav", "a.avi"])
+def test_a_riff_file_smaller_than_it_claims_ends_early(match_video, tmp_path, name):
+    path = ffmpeg(tmp_path / name, "-t 6 -i", match_video)
+    assert not ends_early(probe(path), features_in(path).duration)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    assert ends_early(probe(path), features_in(path).duration)
+
+
+@pytest.mark.parametrize("size", [0, 0x7FFFF024, 0xFFFFFFFF])
+def test_a_streamed_wav_does_not_end_early(tmp_path, size):
+    path = write_wav(tmp_path / "a.wav", np.ones(RATE) / 9)
+    path.write_bytes(b"RIFF" + size.to_bytes(4, "little") + path.read_bytes()[8:])
+    assert not ends_early(probe(path), features_in(path).duration)
+
+
 def test_an_mp4_cut_off_before_its_index_says_so(match_video, tmp_path):
     path = ffmpeg(tmp_path / "a.mp4", "-i", match_video, "-c copy")
     path.write_bytes(path.read_bytes()[:500_000])

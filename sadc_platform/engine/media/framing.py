@@ -1,0 +1,37 @@
+"""What a file's outer structure shows and FFmpeg does not report."""
+
+import os
+from pathlib import Path
+
+# Programs that write to a pipe cannot go back to fill in a size, and leave one near a 32-bit limit, or zero.
+_UNKNOWN_RIFF_SIZES = (range(1), range(2**31 - 2**16, 2**31 + 2**16), range(2**32 - 2**16, 2**32))
+
+# Some programs count the header in the size, or leave off the padding.
+_RIFF_SLACK_BYTES = 64
+
+_OGG_HEADER_BYTES = 27
+_OGG_OPENS_A_STREAM = 2
+
+
+def is_cut_off_riff(path: Path) -> bool:
+    """Say whether a WAV or AVI file is smaller than it claims. A long AVI is several RIFF chunks in a row."""
+    with path.open("rb") as file:
+        while (header := file.read(8)).startswith(b"RIFF"):
+            size = int.from_bytes(header[4:], "little")
+            if any(size in sizes for sizes in _UNKNOWN_RIFF_SIZES):
+                break
+            file.seek(size + size % 2, os.SEEK_CUR)
+        return file.tell() > path.stat().st_size + _RIFF_SLACK_BYTES
+
+
+def is_chained_ogg(path: Path) -> bool:
+    """Say whether a new stream opens part-way through an Ogg file, with a clock of its own."""
+    has_begun = False
+    with path.open("rb") as file:
+        while len(header := file.read(_OGG_HEADER_BYTES)) == _OGG_HEADER_BYTES and header.startswith(b"OggS"):
+            if not header[5] & _OGG_OPENS_A_STREAM:
+                has_begun = True
+            elif has_begun:
+                return True
+            file.seek(sum(file.read(header[-1])), os.SEEK_CUR)
+    return False
