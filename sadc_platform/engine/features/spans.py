@@ -6,12 +6,14 @@ Helpers are started with `subprocess`, because a Celery pool process may not hav
 import os
 import subprocess
 import sys
+import traceback
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from multiprocessing.connection import Connection, Pipe, wait
 from typing import cast
 
+from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.features.frames import FRAME_RATE, Frames
 from sadc_platform.engine.features.spectrum import measure_stream
 from sadc_platform.engine.media.decode import decode_sound
@@ -52,6 +54,8 @@ def measure_spans_in_helpers(recording: Recording, spans: Sequence[range], *, pr
                     pieces = connection.recv()
                 except (EOFError, ConnectionError) as error:
                     raise MediaFailedError("The process that decodes the sound stopped unexpectedly.") from error
+                if isinstance(pieces, Exception):
+                    raise pieces
                 if pieces is None:
                     busy.remove(connection)
                 else:
@@ -76,16 +80,21 @@ def _start_helper(stack: ExitStack, recording: Recording, spans: Sequence[range]
 
 
 def serve(descriptor: int) -> None:
-    """Be a helper: answer one request with batches of pieces, then None."""
-    with Connection(descriptor) as parent:
-        batch = []
+    """Be a helper: answer one request with batches of pieces, then None or the error that stopped it."""
+    with Connection(descriptor) as parent, suppress(ConnectionError, EOFError):
+        request, batch = parent.recv(), []
         try:
-            for piece in measure_spans(*parent.recv()):
+            for piece in measure_spans(*request):
                 batch.append(piece)
                 if len(batch) == 16:
                     parent.send(batch)
                     batch = []
             parent.send(batch)
             parent.send(None)
-        except (ConnectionError, EOFError):
-            return
+        except BadInputError as error:
+            parent.send(error)
+        except Exception as error:
+            # Not every exception survives pickling, and no traceback does, so both travel as text.
+            failure = MediaFailedError(f"The sound could not be decoded: {type(error).__name__}: {error}")
+            failure.add_note(traceback.format_exc())
+            parent.send(failure)

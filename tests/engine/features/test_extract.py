@@ -1,12 +1,15 @@
 import sys
+from dataclasses import replace
 
 import numpy as np
 import psutil
 import pytest
 
+from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.features.extract import extract_features, extract_spans, plan_spans
 from sadc_platform.engine.features.frames import FRAME, Features, join_parts, to_db
 from sadc_platform.engine.media.admission import TooLongError
+from sadc_platform.engine.media.errors import MediaFailedError
 from sadc_platform.engine.media.probe import probe
 from tests.support.recordings import LIMIT_SECONDS, ffmpeg
 
@@ -79,6 +82,15 @@ def test_stopping_leaves_no_helper_running(long_sound):
     with pytest.raises(InterruptedError):
         extract_spans(recording, plan_spans(recording), 2, max_seconds=LIMIT_SECONDS, progress=stop)
     assert psutil.Process().children() == before
+
+
+def test_what_stops_a_helper_is_raised_in_its_parent(short_clip, tmp_path):
+    recording = probe(short_clip)
+    (tmp_path / "empty").touch()
+    with pytest.raises(BadInputError, match="empty"):
+        extract_spans(replace(recording, path=tmp_path / "empty"), SPLIT, 2, max_seconds=LIMIT_SECONDS)
+    with pytest.raises(MediaFailedError, match="FileNotFoundError"):
+        extract_spans(replace(recording, path=tmp_path / "gone"), SPLIT, 2, max_seconds=LIMIT_SECONDS)
 
 
 def test_joining_many_parts_does_not_drift():
