@@ -15,6 +15,12 @@ BACKGROUND_SECONDS = 600
 ANCHOR_SECONDS = 60
 SILENCE_BELOW_LOUD_DB = 45
 
+# A flat opening or ending is the recorder's own hiss if it is further below the loud stretches than a crowd falls
+# from a cheer, and well below the quiet stretches too.
+HISS_BELOW_LOUD_DB = 30
+HISS_BELOW_QUIET_DB = 15
+HISS_FLAT_WITHIN_DB = 6
+
 # A change of level is a new gain, not a reaction, if it lasts five minutes or up to an end of the recording.
 GAIN_STEP_DB = 4.0
 GAIN_STEP_SECONDS = 300
@@ -49,6 +55,9 @@ def estimate_background(frames: Frames) -> Background:
     has_signal = level > 1
     loud_db = np.quantile(level_db[has_signal], 0.9) if has_signal.any() else np.inf
     audible = has_signal & (level_db > loud_db - SILENCE_BELOW_LOUD_DB)
+    for inwards in (1, -1):
+        heard = np.flatnonzero(audible)[::inwards]
+        audible[heard[: _opening_hiss_frames(level_db[heard])]] = False
 
     whole = len(frames) // _CELL * _CELL
     cells = np.flatnonzero(audible[:whole].reshape(-1, _CELL).all(axis=1))
@@ -62,6 +71,17 @@ def estimate_background(frames: Frames) -> Background:
         anchor_frames += [cells[first] * _CELL, *(cells[first + places[1:]] * _CELL + _CELL - 1)]
         anchor_db += levels
     return Background(audible, np.array(anchor_frames, float), np.array(anchor_db))
+
+
+def _opening_hiss_frames(level_db: FloatArray) -> int:
+    """Return how long the levels open with hiss. A longer stretch than is looked at here counts as a change of gain."""
+    if len(level_db) < FRAME_RATE:
+        return 0
+    steady_db = running_quantile(level_db[: SHORTEST_SECTION_SECONDS * FRAME_RATE], FRAME_RATE + 1, 0.5)
+    hiss_db = np.median(level_db[:FRAME_RATE])
+    length = int((steady_db > hiss_db + HISS_FLAT_WITHIN_DB).argmax())
+    quiet_db, loud_db = np.quantile(level_db[length:], [0.2, 0.9])
+    return length if hiss_db < min(loud_db - HISS_BELOW_LOUD_DB, quiet_db - HISS_BELOW_QUIET_DB) else 0
 
 
 def _quantile(cell_count: int) -> float:

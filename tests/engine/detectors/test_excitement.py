@@ -102,3 +102,23 @@ def test_three_hours_give_what_each_stretch_gives_alone(sound, tmp_path):
     frames = features_in(write_wav(tmp_path / "match.wav", sound)).frames
     detection = excitement.detect(Features(np.tile(frames, 15), 15 * 720))
     assert listed_times(detection) == pytest.approx([720 * n + time for n in range(15) for time in EVENTS], abs=1)
+
+
+def noise(*stretches):
+    """Join stretches of noise, each given as (seconds, decibels)."""
+    random = np.random.default_rng(0)
+    return np.concatenate([random.normal(0, 0.1 * 10 ** (db / 20), seconds * RATE) for seconds, db in stretches])
+
+
+@pytest.mark.parametrize(
+    ("stretches", "times"),
+    [
+        pytest.param([(8, -40), (20, 0)], [], id="hiss, then a steady crowd"),
+        pytest.param([(20, 0), (8, -40)], [], id="a steady crowd, then hiss"),
+        pytest.param([(10, -40), (5, -12), (6, 0), (3, -12)], [15], id="hiss, then a goal"),
+        pytest.param([(6, -25), (12, 0)], [6], id="a quiet ground, then a cheer to the end"),
+        pytest.param([(6, -35), (8, 0), (6, -33)], [6], id="a very quiet ground around a cheer"),
+    ],
+)
+def test_hiss_at_either_end_of_a_clip_is_not_its_background(hear, stretches, times):
+    assert listed_times(hear(noise(*stretches))) == pytest.approx(times, abs=1)
