@@ -57,6 +57,7 @@ INSTALLED_APPS = [
     "apps.jobs",
     "apps.matches",
     "apps.detection",
+    "apps.annotations",
     "apps.highlights",
     "apps.web",
 ]
@@ -64,6 +65,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
+    "apps.web.upload_limit.limit_form_uploads",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
@@ -137,6 +139,8 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "SADC: "
 ACCOUNT_SESSION_REMEMBER = True
+# A whole stand of fans can share one address.
+ACCOUNT_RATE_LIMITS = {"join": "300/5m/ip"}
 
 SENDS_EMAIL = bool(_env.str("SADC_EMAIL_URL", ""))
 if SENDS_EMAIL:

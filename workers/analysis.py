@@ -46,5 +46,5 @@ def analyse_match(attempt: Attempt) -> None:
             services.record_features(
                 part, name, duration=each.duration, ends_early=ends_early(recording, each.duration)
             )
-        services.record_analysis(match, parts, thumbnail=thumbnail)
+        services.record_analysis(match, thumbnail=thumbnail)
         save_detection(match, detection)

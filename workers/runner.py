@@ -2,6 +2,7 @@
 
 import time
 
+from apps.annotations.importing.services import IMPORT, apply_import
 from apps.highlights.services import RENDER
 from apps.jobs.attempts import HEARTBEAT_SECONDS, Attempt, attempt_job
 from apps.jobs.models import Job, Status
@@ -19,6 +20,7 @@ _STEPS = {
     CONVERT.name: convert_for_browsers,
     RENDER.name: render_reel,
     GENERATE.name: generate_match,
+    IMPORT.name: apply_import,
 }
 
 

@@ -1,10 +1,13 @@
+import secrets
 import uuid
 from typing import Any, ClassVar, Self, TypeVar
 
+from django.conf import settings
 from django.contrib.auth.base_user import BaseUserManager
 from django.contrib.auth.models import AbstractUser, AnonymousUser
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 _Row = TypeVar("_Row", bound=models.Model)
 
@@ -22,8 +25,8 @@ class Role(models.TextChoices):
 
 
 class UserManager(BaseUserManager["User"]):
-    def create_user(self, email: str, password: str | None = None, **fields: Any) -> "User":
-        user = self.model(email=email.strip().lower(), **fields)
+    def create_user(self, email: str | None, password: str | None = None, **fields: Any) -> "User":
+        user = self.model(email=email.strip().lower() if email else None, **fields)
         user.set_password(password)
         user.save()
         return user
@@ -36,7 +39,8 @@ class User(AbstractUser):
     """A superuser is the site admin, who runs the installation and is an admin of every team."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    email = models.EmailField(unique=True)
+    # A fan joins with a name alone.
+    email = models.EmailField(unique=True, null=True)  # type: ignore[assignment]  # noqa: DJ001
     name = models.CharField(max_length=100, blank=True)
     username = first_name = last_name = None  # type: ignore[assignment]
 
@@ -46,7 +50,7 @@ class User(AbstractUser):
     objects: ClassVar[UserManager] = UserManager()
 
     def __str__(self) -> str:
-        return self.name or self.email
+        return self.name or self.email or ""
 
 
 class TeamScoped(models.QuerySet[_Row]):
@@ -81,14 +85,71 @@ class Team(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("matches", args=[self.slug])
 
+    def role_of(self, user: User) -> str | None:
+        return (
+            Role.ADMIN
+            if user.is_superuser
+            else self.memberships.filter(user=user).values_list("role", flat=True).first()
+        )
+
     def allows(self, user: User | AnonymousUser, role: Role) -> bool:
         return Team.objects.for_user(user, role).filter(id=self.id).exists()
 
 
+class MembershipQuerySet(TeamScoped["Membership"]):
+    pass
+
+
 class Membership(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(User, models.CASCADE, related_name="memberships")
     role = models.CharField(max_length=10, choices=Role)
+    joined_at = models.DateTimeField(auto_now_add=True)
+
+    objects = MembershipQuerySet.as_manager()
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "team"], name="one_role_per_team")]
+
+
+def new_token() -> str:
+    return secrets.token_urlsafe(16)
+
+
+class InvitationQuerySet(TeamScoped["Invitation"]):
+    def usable(self) -> Self:
+        return self.filter(models.Q(expires_at=None) | models.Q(expires_at__gt=timezone.now()), closed_at=None)
+
+
+class Invitation(models.Model):
+    """A link into a team. A fan's can be shared widely; any other role's admits one person."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    team = models.ForeignKey(Team, models.CASCADE, related_name="invitations")
+    role = models.CharField(max_length=10, choices=Role)
+    # Kept readable, so that the link and its QR code can be shown again.
+    token = models.CharField(max_length=40, unique=True, default=new_token)
+    # The match that a fan is taken to. Not a foreign key, because matches lie above this app.
+    match_id = models.UUIDField(null=True)
+    uses = models.PositiveIntegerField(default=0)
+    expires_at = models.DateTimeField(null=True)
+    closed_at = models.DateTimeField(null=True)
+    created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = InvitationQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    @property
+    def link(self) -> str:
+        return f"{settings.PUBLIC_URL}{reverse('join', args=[self.token])}"
+
+
+class SignInLink(models.Model):
+    user = models.OneToOneField(User, models.CASCADE, related_name="+")
+    token_hash = models.CharField(max_length=64, unique=True)
+    issued_by = models.ForeignKey(User, models.CASCADE, related_name="+")
+    expires_at = models.DateTimeField()

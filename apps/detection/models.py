@@ -9,6 +9,7 @@ class Prediction(models.Model):
     part = models.ForeignKey(Part, models.CASCADE, related_name="predictions")
     track = models.PositiveSmallIntegerField()
     detector = models.CharField(max_length=64)
+    title = models.CharField(max_length=255, blank=True)
     scores = models.BinaryField()  # little-endian float32, one a second
     whistles = models.JSONField()
     created_at = models.DateTimeField(auto_now_add=True)

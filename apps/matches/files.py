@@ -15,6 +15,11 @@ def local_path(name: str | None) -> Path:
     return Path(default_storage.path(name or ""))
 
 
+def plain_file_name(file_name: str) -> str:
+    name = "".join(letter for letter in file_name if letter.isprintable() or letter.isspace())
+    return " ".join(name.replace("\\", "/").rpartition("/")[2].split())[-255:] or "Unnamed"
+
+
 def remove_folder(name: str) -> None:
     shutil.rmtree(local_path(name), ignore_errors=True)
 

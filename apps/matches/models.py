@@ -1,6 +1,7 @@
 import uuid
 from typing import Self
 
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.urls import reverse
 
@@ -59,6 +60,14 @@ class Match(models.Model):
 
     def timeline(self) -> Timeline:
         return Timeline(tuple(part.duration for part in self.parts.all()))
+
+    def part_starts(self) -> dict[uuid.UUID, float]:
+        return dict(zip((part.id for part in self.parts.all()), self.timeline().part_starts, strict=True))
+
+    def locate(self, seconds: float) -> tuple["Part", float]:
+        """Return the part that holds a match time, and the match time at which that part starts."""
+        number, into_part = self.timeline().locate(seconds)
+        return self.parts.all()[number], seconds - into_part
 
 
 class PartQuerySet(TeamScoped["Part"]):
@@ -144,3 +153,42 @@ class Upload(models.Model):
     @property
     def percent(self) -> int:
         return 100 * self.received // self.size
+
+
+class EventTypeQuerySet(TeamScoped["EventType"]):
+    pass
+
+
+class EventType(models.Model):
+    """A kind of event that a team marks. One that is no longer wanted is retired, so that its marks remain."""
+
+    _SECONDS = (MinValueValidator(0), MaxValueValidator(120))
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    team = models.ForeignKey(Team, models.CASCADE, related_name="event_types")
+    position = models.PositiveIntegerField(default=0)
+    name = models.CharField(max_length=100)
+    colour = models.CharField(
+        max_length=7,
+        default="#64748b",
+        validators=[RegexValidator(r"^#[0-9a-fA-F]{6}\Z", "Use a colour like #16a34a.")],
+    )
+    key = models.CharField(
+        max_length=1,
+        blank=True,
+        validators=[RegexValidator(r"^[a-zA-Z1-9]\Z", "Use a letter, or a digit from 1 to 9.")],
+    )
+    lead_seconds = models.FloatField("lead (s)", default=5, validators=_SECONDS)
+    lag_seconds = models.FloatField("lag (s)", default=5, validators=_SECONDS)
+    is_key_moment = models.BooleanField("key moment", default=True)
+    is_retired = models.BooleanField("retired", default=False)
+
+    objects = EventTypeQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["position", "name"]
+        constraints = [models.UniqueConstraint(fields=["team", "name"], name="one_event_type_per_name")]
+
+    @property
+    def has_button(self) -> bool:
+        return bool(self.key) and not self.is_retired

@@ -1,4 +1,5 @@
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from pathlib import PurePath
 from typing import Any
 
@@ -71,12 +72,31 @@ def record_features(part: Part, name: str, *, duration: float, ends_early: bool)
     part.save(update_fields=["duration", "ends_early", "playback_job"])
 
 
-def record_analysis(match: Match, parts: Sequence[Part], *, thumbnail: str) -> None:
-    Match.objects.filter(id=match.id).update(duration=sum(part.duration for part in parts), thumbnail=thumbnail)
-    Period.objects.create(
-        match=match, number=1, start_part=parts[0], start_seconds=0, end_part=parts[-1], end_seconds=parts[-1].duration
-    )
+def record_analysis(match: Match, *, thumbnail: str) -> None:
+    match.duration, match.thumbnail = match.timeline().duration, thumbnail
+    match.save(update_fields=["duration", "thumbnail"])
+    set_kick_offs(match, [0])
 
 
 def record_playback_copy(part: Part, name: str) -> None:
     Part.objects.filter(id=part.id).update(playback=name, playback_type="video/mp4")
+
+
+def kick_offs(match: Match) -> list[float]:
+    starts = match.part_starts()
+    return [starts[period.start_part_id] + period.start_seconds for period in match.periods.all()]
+
+
+def set_kick_offs(match: Match, times: Sequence[float]) -> None:
+    """Replace the match's periods. Each runs to the next one's kick-off."""
+    match.periods.all().delete()
+    for number, (start, end) in enumerate(pairwise([*times, match.duration]), 1):
+        (start_part, start_offset), (end_part, end_offset) = match.locate(start), match.locate(end)
+        Period.objects.create(
+            match=match,
+            number=number,
+            start_part=start_part,
+            start_seconds=start - start_offset,
+            end_part=end_part,
+            end_seconds=end - end_offset,
+        )

@@ -15,7 +15,7 @@ from django.utils import timezone
 
 from apps.accounts.models import Team, User
 from apps.matches import services, staging
-from apps.matches.files import local_path, remove_folder
+from apps.matches.files import local_path, plain_file_name, remove_folder
 from apps.matches.models import Match, Part, Upload, part_folder
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.admission import admit
@@ -62,15 +62,15 @@ def start_upload(
             return upload
         _check_space(size)
         upload = Upload.objects.create(
-            team=team, user=user, file_name=_plain_name(file_name), size=size, details=details, fingerprint=fingerprint
+            team=team,
+            user=user,
+            file_name=plain_file_name(file_name),
+            size=size,
+            details=details,
+            fingerprint=fingerprint,
         )
         staging.create(upload)
     return upload
-
-
-def _plain_name(file_name: str) -> str:
-    name = "".join(letter for letter in file_name if letter.isprintable() or letter.isspace())
-    return " ".join(name.replace("\\", "/").rpartition("/")[2].split())[-255:] or "Recording"
 
 
 def _check_space(size: int) -> None:
@@ -168,7 +168,7 @@ def add_file(team: Team, path: Path, *, progress: Progress = ignore_progress) ->
     """Copy a file in as a match, unless the team has it under that name. Return the match and whether it is new."""
     admit(path, max_seconds=settings.MAX_MATCH_SECONDS)
     size = path.stat().st_size
-    alike = Part.objects.filter(match__team=team, file_name=_plain_name(path.name), size=size)
+    alike = Part.objects.filter(match__team=team, file_name=plain_file_name(path.name), size=size)
     if alike and (same := alike.filter(content_hash=staging.content_hash(path)).first()):
         return same.match, False
     upload = start_upload(team, None, file_name=path.name, size=size, details={})

@@ -1,6 +1,11 @@
+from datetime import timedelta
+
 from django.db import close_old_connections
 
+from apps.annotations.consensus import refresh_stale
+from apps.annotations.importing.services import remove_abandoned_drafts
 from apps.jobs.sweeper import sweep_jobs
+from apps.matches.models import Match
 from apps.matches.uploads import discard_abandoned
 
 
@@ -8,3 +13,6 @@ def sweep() -> None:
     close_old_connections()
     sweep_jobs()
     discard_abandoned()
+    remove_abandoned_drafts()
+    # Pages that show events take the vote themselves. This keeps the leaderboard and searches close behind.
+    refresh_stale(Match.objects.all(), within_seconds=1, older_than=timedelta(seconds=10))

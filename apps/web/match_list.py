@@ -1,6 +1,6 @@
 from django.core.paginator import Paginator
 from django.http import HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
@@ -19,7 +19,9 @@ _STATUSES = {"ready": [Status.DONE], "analysing": UNFINISHED, "stopped": STOPPED
 @require_safe
 @never_cache
 def match_list(request: Request, slug: str) -> HttpResponse:
-    team = team_for(request, slug, Role.VIEWER)
+    team = team_for(request, slug, Role.FAN)
+    if not team.allows(request.user, Role.VIEWER):
+        return redirect("fan_home", team.slug)
     remember_team(request, team)
     search, status = request.GET.get("q", "")[:200].replace("\0", "").strip(), request.GET.get("status", "")
     matches = Match.objects.for_user(request.user).filter(team=team).search(search).select_related("job")

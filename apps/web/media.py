@@ -9,28 +9,32 @@ from django.views.decorators.cache import cache_control
 from django.views.decorators.http import require_safe
 
 from apps.matches.files import features_of
-from apps.matches.models import Match, Part
-from apps.web.access import Request
+from apps.matches.models import Part, PartQuerySet
+from apps.web.access import Request, playable_matches
 from apps.web.streaming import stream_file
 from sadc_platform.engine.features import tiles
 
 
+def _playable_parts(request: Request) -> PartQuerySet:
+    return Part.objects.filter(match__in=playable_matches(request))
+
+
 @require_safe
 def playback(request: Request, part_id: UUID) -> HttpResponseBase:
-    part = get_object_or_404(Part.objects.for_user(request.user).exclude(playback=""), id=part_id)
+    part = get_object_or_404(_playable_parts(request).exclude(playback=""), id=part_id)
     return stream_file(request, part.playback.name, part.playback_type)
 
 
 @require_safe
 def thumbnail(request: Request, match_id: UUID) -> HttpResponseBase:
-    match = get_object_or_404(Match.objects.for_user(request.user).exclude(thumbnail=""), id=match_id)
+    match = get_object_or_404(playable_matches(request).exclude(thumbnail=""), id=match_id)
     return stream_file(request, match.thumbnail.name, "image/jpeg")
 
 
 @require_safe
 @cache_control(private=True, max_age=300)
 def tile(request: Request, part_id: UUID, level: int, index: int) -> HttpResponse:
-    part = get_object_or_404(Part.objects.for_user(request.user).filter(duration__gt=0), id=part_id)
+    part = get_object_or_404(_playable_parts(request).filter(duration__gt=0), id=part_id)
     if level > tiles.COARSEST_LEVEL:
         raise Http404
     columns = tiles.tile(features_of(part).frames, level, index)

@@ -5,38 +5,25 @@ from typing import Any
 from django import forms
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.password_validation import validate_password
 from django.db import connection
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.accounts import services
-from apps.accounts.models import Team, User
+from apps.accounts.models import Team
+from apps.web.account_forms import CredentialsForm
 from sadc_platform.engine.errors import BadInputError
 
 
-class SetupForm(forms.Form):
-    name = forms.CharField(label="Your name", max_length=100, required=False)
-    email = forms.EmailField(max_length=254, widget=forms.EmailInput({"autocomplete": "username"}))
-    password = forms.CharField(
-        strip=False,
-        validators=[validate_password],
-        widget=forms.PasswordInput({"autocomplete": "new-password"}),
-        help_text="At least 8 characters.",
-    )
+class SetupForm(CredentialsForm):
     team_name = forms.CharField(label="Team or club", max_length=100, help_text="You can add more teams later.")
 
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
+        self.fields["name"].required = False
         # `sadc add` and `sadc demo` may have made a team already.
         self.fields["team_name"].required = not Team.objects.exists()
-
-    def clean_email(self) -> str:
-        email: str = self.cleaned_data["email"].lower()
-        if User.objects.filter(email=email).exists():
-            raise forms.ValidationError("This address already has an account.")
-        return email
 
 
 @login_not_required

@@ -16,6 +16,10 @@ LONGEST_REPLY_BYTES = 2 * 2**20
 _READ_BYTES = 256 * 2**10
 
 
+def safe_download_name(name: str) -> str:
+    return re.sub(r"[\x00-\x1f\x7f/\\]+", " ", name)
+
+
 def stream_file(
     request: HttpRequest, name: str | None, media_type: str, *, download_name: str | None = None
 ) -> HttpResponseBase:
@@ -32,7 +36,7 @@ def stream_file(
             environ,
             media_type,
             as_attachment=bool(download_name),
-            download_name=re.sub(r"[\x00-\x1f\x7f/\\]+", " ", download_name) if download_name else None,
+            download_name=safe_download_name(download_name) if download_name else None,
         )
     except RequestedRangeNotSatisfiable as error:
         return HttpResponse(status=416, headers={"Content-Range": f"bytes */{error.length}"})

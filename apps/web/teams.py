@@ -22,7 +22,7 @@ class TeamForm(forms.Form):
 def navigation(request: HttpRequest) -> dict[str, Any]:
     """Give every page what its header and the account pages show."""
     user = getattr(request, "user", None)
-    teams = Team.objects.for_user(user) if user and user.is_authenticated else ()
+    teams = Team.objects.for_user(user, Role.FAN) if user and user.is_authenticated else ()
     return {"my_teams": teams, "sends_email": settings.SENDS_EMAIL}
 
 
@@ -36,7 +36,7 @@ def remember_team(request: Request, team: Team) -> None:
 def home(request: HttpRequest) -> HttpResponse:
     if not request.user.is_authenticated:
         return render(request, "setup/waiting.html") if services.needs_setup() else redirect(settings.LOGIN_URL)
-    teams = Team.objects.for_user(request.user)
+    teams = Team.objects.for_user(request.user, Role.FAN)
     if team := teams.filter(slug=request.session.get(_LAST_TEAM)).first() or teams.first():
         return redirect(team)
     return render(request, "teams/none.html")

@@ -11,6 +11,7 @@ from sadc_platform.engine.clips import LONGEST_REEL_SECONDS, SHORTEST_REEL_SECON
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.catalogue import FORMATS
+from sadc_platform.engine.media.errors import MediaFailedError
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -63,15 +64,19 @@ def labels(file: Path, form: str, kick_offs: str, out: Path | None) -> None:
 
 @sadc.command()
 @click.option("--team", required=True, metavar="SLUG", help="The team to add to. It is made if it does not exist.")
+@click.option("--kick-offs", default="", metavar="TIMES", help="When each half starts, for SoccerNet: 0:00,48:30.")
+@click.option("--only-rows", is_flag=True, help="Label files cover only their rows, not their whole matches.")
+@click.option("--skip-bad-rows", is_flag=True, help="Import a label file without the rows that cannot be used.")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-def add(team: str, paths: tuple[Path, ...]) -> None:
-    """Copy recordings, or folders of them, into a team and find their moments. Each file is one match."""
+def add(team: str, kick_offs: str, only_rows: bool, skip_bad_rows: bool, paths: tuple[Path, ...]) -> None:
+    """Add recordings and label files, or folders of them, to a team. Each recording is one match."""
     from sadc_platform.cli.database import open_database
 
     open_database()
     from sadc_platform.cli.add import add_paths
+    from sadc_platform.cli.add_labels import LabelOptions
 
-    add_paths(team, paths)
+    add_paths(team, paths, LabelOptions(kick_offs, only_rows, skip_bad_rows))
 
 
 @sadc.command()
@@ -94,7 +99,7 @@ def main() -> None:
         click.echo(error.format_message())
     except click.ClickException as error:
         _fail(error.format_message(), error.exit_code)
-    except (BadInputError, OSError) as error:
+    except (BadInputError, MediaFailedError, OSError) as error:
         _fail(str(error), 1)
     except click.Abort:
         sys.exit(128 + signal.SIGINT)

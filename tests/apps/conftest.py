@@ -5,7 +5,9 @@ from django.conf import settings as django_settings
 from django.test import Client
 
 from apps.accounts.models import Membership, Role, Team, User
+from apps.annotations.labelling import open_to_fans
 from apps.matches.uploads import add_file
+from tests.support.recordings import ffmpeg
 from workers.runner import run_in_foreground
 
 
@@ -60,3 +62,21 @@ def add_match():
 @pytest.fixture
 def match(add_match, team, short_clip):
     return add_match(team, short_clip)
+
+
+@pytest.fixture(scope="session")
+def nine_minutes(match_video):
+    return ffmpeg(match_video.with_name("match1.m4a"), "-stream_loop 2 -i", match_video, "-vn -c copy")
+
+
+@pytest.fixture
+def open_match(add_match, team, nine_minutes):
+    """Three stretches, open to fans."""
+    match = add_match(team, nine_minutes)
+    open_to_fans(match, viewers_wanted=3)
+    return match
+
+
+@pytest.fixture
+def fans(sign_in, team):
+    return [sign_in(team, Role.FAN, name=f"Fan {number}") for number in range(4)]

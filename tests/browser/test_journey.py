@@ -5,11 +5,13 @@ from playwright.sync_api import expect
 
 from sadc_platform.engine.generated.script import GOAL
 from sadc_platform.engine.media.probe import probe
+from tests.support.chromium import NAME_THE_PLAYER
 from tests.support.server import EMAIL, PASSWORD, Server
 
 
 def test_from_first_run_to_a_downloaded_reel(browser, match_video, script, tmp_path):
     with Server(tmp_path) as server, browser.new_context() as context:
+        context.add_init_script(NAME_THE_PLAYER)
         page, errors = context.new_page(), []
         page.on("pageerror", lambda error: errors.append(error))
         page.on("console", lambda message: message.type == "error" and errors.append(message.text))

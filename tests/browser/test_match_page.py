@@ -92,11 +92,27 @@ def test_other_formats_play_and_seek(page, site, match_video, starts, tmp_path, 
     open_match(page, site.upload(site.session, ffmpeg(tmp_path / name, "-t 70 -i", match_video, encoding)))
     page.locator(".moment").first.click()
     expect_time(page, starts[0] + 1.5, within=0.5)
-    expect(page.locator("#sound-stage")).to_have_count(0 if name.endswith(".ts") else 1)
+    expect(page.locator(".stage canvas")).to_have_count(0 if name.endswith(".ts") else 1)
 
 
 def test_pages_fit_a_phone(page, site, match_url):
     page.set_viewport_size({"width": 360, "height": 740})
-    for url in (match_url, f"{match_url}edit/", f"{site.url}/teams/{TEAM}/", f"{site.url}/teams/{TEAM}/upload/"):
+    of_match = [match_url + page for page in ("", "edit/", "annotate/", "review/", "fans/", "adjudicate/", "labels/")]
+    of_team = ("", "upload/", "events/", "annotate/", "labels/", "event-types/", "members/")
+    for url in (*of_match, *(f"{site.url}/teams/{TEAM}/{name}" for name in of_team)):
         page.goto(url)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, url
+
+
+def test_playback_carries_on_past_damage(page, site, match_video, tmp_path):
+    damaged = bytearray(match_video.read_bytes())
+    middle = len(damaged) // 2
+    damaged[middle : middle + 30_000] = b"\xff" * 30_000
+    (path := tmp_path / "damaged.mp4").write_bytes(damaged)
+    open_match(page, site.upload(site.session, path))
+    page.evaluate("player.defaultPlaybackRate = 16; player.addEventListener('error', () => (window.hasFailed = true))")
+    page.click("#timeline", position={"x": page.locator("#timeline").bounding_box()["width"] * 0.4, "y": 110})
+    page.evaluate("player.playbackRate = 16")
+    page.keyboard.press("Space")
+    page.wait_for_function("window.hasFailed && player.currentTime > 120")
+    expect(page.locator(".play-error")).to_be_hidden()

@@ -1,10 +1,36 @@
+from typing import Any
+from urllib.parse import urlsplit
+
+import segno
 from django import template
+from django.template import Context
 from django.templatetags.static import static
+from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
+from apps.accounts.models import Role, Team
+from apps.matches.models import Match
+from sadc_platform.engine.formats.labels import LARGEST_FILE_BYTES
 from sadc_platform.engine.sizes import format_size
 from sadc_platform.engine.timeline import format_time
+
+_TEAM_TABS = (
+    ("Matches", "matches", Role.VIEWER),
+    ("Events", "events", Role.VIEWER),
+    ("Fan zone", "fan_home", Role.FAN),
+    ("Label files", "label_files", Role.ANALYST),
+    ("Event types", "event_types", Role.ANALYST),
+    ("Members", "members", Role.ADMIN),
+)
+_MATCH_TABS = (
+    ("Moments", "match"),
+    ("Annotate", "annotate"),
+    ("Quick review", "review"),
+    ("Fans", "fans"),
+    ("Adjudicate", "adjudicate"),
+    ("Files", "match_files"),
+)
 
 register = template.Library()
 register.filter("clock", format_time)
@@ -14,3 +40,45 @@ register.filter("size", format_size)
 @register.simple_tag
 def icon(name: str) -> SafeString:
     return format_html('<svg class="icon" aria-hidden="true"><use href="{}#{}"/></svg>', static("icons.svg"), name)
+
+
+@register.simple_tag
+def dot(colour: str) -> SafeString:
+    return format_html(
+        '<svg class="dot" viewBox="0 0 2 2" aria-hidden="true"><circle cx="1" cy="1" r="1" fill="{}"/></svg>', colour
+    )
+
+
+@register.simple_tag
+def largest_label_file() -> int:
+    return LARGEST_FILE_BYTES
+
+
+@register.inclusion_tag("members/_link.html")
+def shareable(link: str) -> dict[str, Any]:
+    """Show a link with its QR code."""
+    host = urlsplit(link).hostname or ""
+    return {
+        "link": link,
+        "qr_code": segno.make(link, micro=False).svg_data_uri(light="white", omitsize=True),
+        "is_local": host in ("localhost", "::1") or host.startswith("127.") or host.endswith(".localhost"),
+    }
+
+
+@register.inclusion_tag("_tabs.html", takes_context=True)
+def team_tabs(context: Context, team: Team) -> dict[str, Any]:
+    request = context["request"]
+    role = team.role_of(request.user)
+    tabs = [(title, reverse(name, args=[team.slug])) for title, name, least in _TEAM_TABS if role in least.and_above()]
+    return {"label": "Team", "tabs": tabs if len(tabs) > 1 else [], "path": request.path}
+
+
+@register.inclusion_tag("_tabs.html", takes_context=True)
+def match_tabs(context: Context, match: Match) -> dict[str, Any]:
+    request = context["request"]
+    tabs = _MATCH_TABS if match.job.is_done and match.team.allows(request.user, Role.ANALYST) else ()
+    return {
+        "label": "Match",
+        "tabs": [(title, reverse(name, args=[match.id])) for title, name in tabs],
+        "path": request.path,
+    }

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.formats.labels import Label, LabelFile
+from sadc_platform.engine.formats.labels import ANNOTATOR_TAG, Label, LabelFile
 from sadc_platform.engine.formats.rows import (
     DETAILS,
     Fields,
@@ -133,7 +133,7 @@ def _read_region(region: _Region, place: str) -> Label:
         answers[control if control in DETAILS else "note"] += read_texts(value.get("text"))
     # Every result of a region repeats the region's meta.
     answers["note"] += read_texts(read_object(region.results[0].get("meta") or {}).get("text"))
-    tags = answers["tags"] + ([f"Annotator: {region.annotator}"] if region.annotator else [])
+    tags = answers["tags"] + ([f"{ANNOTATOR_TAG}{region.annotator}"] if region.annotator else [])
     details = {name: "\n".join(texts) for name, texts in answers.items()}
     fields = {"label": region.name, "start": span.get("start"), "end": span.get("end"), "file": region.file}
     return make_label({**details, **fields, "tags": tags}, place)

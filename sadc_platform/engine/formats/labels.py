@@ -6,6 +6,9 @@ from sadc_platform.engine.errors import BadInputError
 
 EVENT, NO_EVENT = "Event", "No event"
 
+# Begins the tag that says whose row it is, in a file that holds several people's labels of one recording.
+ANNOTATOR_TAG = "Annotator: "
+
 LARGEST_FILE_BYTES = 50 * 10**6
 
 

@@ -1,18 +1,30 @@
 """Every route, as every role, with a second team's data present. A new route fails here until it is classified."""
 
+import json
+import uuid
+
 import pytest
+from django.core.files.base import ContentFile
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
+from apps.accounts.members import invite
 from apps.accounts.models import Role, Team
+from apps.annotations.importing.services import draft_import
+from apps.annotations.labelling import open_to_fans
+from apps.annotations.models import Labelling
+from apps.annotations.sharing import next_assignment
 from apps.highlights.services import request_reel
+from apps.matches.event_types import event_types
 from apps.matches.models import Upload
 from apps.matches.uploads import start_upload
 from tests.support.server import tus_metadata
 from workers.runner import run_in_foreground
 
 ANYONE, SIGNED_IN, SITE_ADMIN, UPLOADER = "anyone", "signed in", "site admin", "the analyst who began it"
+HOLDER = "the fan who holds the stretch"
+FAN_WHILE_OPEN, ANALYST_OR_FAN_WHILE_OPEN = "viewers, and fans while open", "analysts, and others while open"
 
 ROUTES = {
     "home": {"GET": ANYONE},
@@ -29,7 +41,7 @@ ROUTES = {
     "account_change_password": {"GET": SIGNED_IN},
     "account_set_password": {"GET": SIGNED_IN},
     "new_team": {"GET": SITE_ADMIN, "POST": SITE_ADMIN},
-    "matches": {"GET": Role.VIEWER},
+    "matches": {"GET": Role.FAN},
     "demo": {"POST": Role.ANALYST},
     "upload": {"GET": Role.ANALYST},
     "tus_create": {"POST": Role.ANALYST, "OPTIONS": SIGNED_IN},
@@ -38,9 +50,9 @@ ROUTES = {
     "match": {"GET": Role.VIEWER},
     "edit_match": {"GET": Role.ANALYST, "POST": Role.ANALYST},
     "delete_match": {"GET": Role.ADMIN, "POST": Role.ADMIN},
-    "thumbnail": {"GET": Role.VIEWER},
-    "playback": {"GET": Role.VIEWER},
-    "tile": {"GET": Role.VIEWER},
+    "thumbnail": {"GET": FAN_WHILE_OPEN},
+    "playback": {"GET": FAN_WHILE_OPEN},
+    "tile": {"GET": FAN_WHILE_OPEN},
     "reels": {"GET": Role.VIEWER},
     "make_reel": {"POST": Role.ANALYST},
     "reel_file": {"GET": Role.VIEWER},
@@ -48,6 +60,41 @@ ROUTES = {
     "job": {"GET": Role.VIEWER},
     "cancel_job": {"POST": Role.ANALYST},
     "retry_job": {"POST": Role.ANALYST},
+    "profile": {"GET": SIGNED_IN, "POST": SIGNED_IN},
+    "join": {},  # These two are opened by their token alone: see test_members.py.
+    "sign_in_link": {},
+    "members": {"GET": Role.ADMIN},
+    "invite": {"POST": Role.ADMIN},
+    "revoke": {"POST": Role.ANALYST},
+    "change_role": {"POST": Role.ADMIN},
+    "remove_member": {"POST": Role.ADMIN},
+    "issue_sign_in_link": {"POST": Role.ADMIN},
+    "event_types": {"GET": Role.ANALYST, "POST": Role.ANALYST},
+    "edit_event_type": {"POST": Role.ANALYST},
+    "events": {"GET": Role.VIEWER},
+    "fan_home": {"GET": Role.FAN},
+    "fans": {"GET": Role.ANALYST},
+    "open_match": {"POST": Role.ANALYST},
+    "close_match": {"POST": Role.ANALYST},
+    "annotate": {"GET": Role.ANALYST},
+    "save_match_work": {"POST": Role.ANALYST},
+    "next_stretch": {"POST": ANALYST_OR_FAN_WHILE_OPEN},
+    "stretch": {"GET": HOLDER},
+    "save_stretch_work": {"POST": HOLDER},
+    "finish_stretch": {"POST": HOLDER},
+    "skip_stretch": {"POST": HOLDER},
+    "review": {"GET": ANALYST_OR_FAN_WHILE_OPEN},
+    "save_answers": {"POST": Role.FAN},
+    "adjudicate": {"GET": Role.ANALYST},
+    "adjudication_state": {"GET": Role.ANALYST},
+    "decide": {"POST": Role.ANALYST},
+    "match_files": {"GET": Role.ANALYST},
+    "export_match": {"GET": Role.ANALYST},
+    "label_files": {"GET": Role.ANALYST},
+    "export_team": {"GET": Role.ANALYST},
+    "start_import": {"POST": Role.ANALYST},
+    "import": {"GET": Role.ANALYST, "POST": Role.ANALYST},
+    "remove_import": {"POST": Role.ANALYST},
 }
 
 TUS = {
@@ -72,6 +119,18 @@ def fill(add_match, short_clip, sign_in):
         reel = request_reel(match, length_seconds=30, min_score=0.5, requested_by=uploader.user)
         run_in_foreground(reel.job)
         ids = {"match_id": match.id, "part_id": match.parts.get().id, "reel_id": reel.id, "job_id": match.job_id}
+        holder = sign_in(team, Role.FAN, name=title)
+        open_to_fans(match, viewers_wanted=3)
+        invitation = invite(team, Role.FAN, days=None, by=uploader.user, match_id=match.id)
+        ids |= {
+            "assignment_id": next_assignment(match, holder.user).id,
+            "membership_id": holder.user.memberships.get().id,
+            "invitation_id": invitation.id,
+            "token": invitation.token,
+            "type_id": event_types(team)[0].id,
+            "import_id": draft_import(team, ContentFile(b"1\t2\tGoal\n", f"{title}.txt"), by=uploader.user).id,
+        }
+        uploader.holder = holder
         return uploader, ids | {"slug": team.slug, "level": 0, "index": 0, "uidb36": "1", "key": "a-b"}
 
     return arguments_for_one_of_everything
@@ -82,6 +141,8 @@ def ask(client, pattern, method, arguments):
     url = reverse(pattern.name, kwargs={name: arguments[name] for name in pattern.pattern.regex.groupindex})
     is_tus = pattern.name.startswith("tus_")
     body = (b"x", "application/offset+octet-stream") if method == "PATCH" else ()
+    if pattern.name.startswith(("save_", "decide")):
+        body = (json.dumps({"answers": [], "action": "reopen", "id": str(uuid.uuid4())}), "application/json")
     with transaction.atomic():
         response = client.generic(method, url, *body, headers=TUS if is_tus else {})
         transaction.set_rollback(True)
@@ -96,21 +157,27 @@ def test_every_route_is_classified():
     assert sorted(pattern.name for pattern in patterns()) == sorted(ROUTES)
 
 
-def test_each_role_reaches_just_what_it_should(team, fill, sign_in):
+@pytest.mark.parametrize("is_open", [True, False], ids=["open to fans", "closed"])
+def test_each_role_reaches_just_what_it_should(team, fill, sign_in, is_open):
     rivals = Team.objects.create(slug="rivals", name="Secret rivals")
     fill(rivals, "Secret match")
     uploader, arguments = fill(team, "Our match")
     site_admin = sign_in(None, None, is_superuser=True)
+    Labelling.objects.filter(match__team=team).update(is_open=is_open)
+    fan = {ANYONE, SIGNED_IN, Role.FAN, *((FAN_WHILE_OPEN, ANALYST_OR_FAN_WHILE_OPEN) if is_open else ())}
+    viewer = fan | {Role.VIEWER, FAN_WHILE_OPEN}
+    analyst = viewer | {Role.ANALYST, ANALYST_OR_FAN_WHILE_OPEN}
     people = [
         ("anonymous", Client(), {ANYONE}),
         ("no team", sign_in(None, None), {ANYONE, SIGNED_IN}),
         ("rival admin", sign_in(rivals, Role.ADMIN), {ANYONE, SIGNED_IN}),
-        ("fan", sign_in(team, Role.FAN), {ANYONE, SIGNED_IN}),
-        ("viewer", sign_in(team, Role.VIEWER), {ANYONE, SIGNED_IN, Role.VIEWER}),
-        ("analyst", sign_in(team, Role.ANALYST), {ANYONE, SIGNED_IN, Role.VIEWER, Role.ANALYST}),
-        ("uploader", uploader, {ANYONE, SIGNED_IN, Role.VIEWER, Role.ANALYST, UPLOADER}),
-        ("admin", sign_in(team, Role.ADMIN), {ANYONE, SIGNED_IN, *Role}),
-        ("site admin", site_admin, {ANYONE, SIGNED_IN, *Role, SITE_ADMIN}),
+        ("fan", sign_in(team, Role.FAN), fan),
+        ("holder", uploader.holder, fan | {HOLDER}),
+        ("viewer", sign_in(team, Role.VIEWER), viewer),
+        ("analyst", sign_in(team, Role.ANALYST), analyst),
+        ("uploader", uploader, analyst | {UPLOADER}),
+        ("admin", sign_in(team, Role.ADMIN), analyst | {Role.ADMIN}),
+        ("site admin", site_admin, analyst | {Role.ADMIN, SITE_ADMIN}),
     ]
     wrong = []
     for who, client, rights in people:
@@ -133,6 +200,6 @@ def test_our_routes_answer_only_the_methods_that_are_classified(team, fill, sign
     arguments["upload_id"] = start_upload(team, uploader.user, file_name="a.mp4", size=9, details={}).id
     client = sign_in(None, None, is_superuser=True)
     for pattern in patterns():
-        if pattern.name != "setup" and not pattern.name.startswith("account_"):
+        if ROUTES[pattern.name] and not pattern.name.startswith("account_"):
             for method in {"GET", "POST", "PUT", "PATCH", "DELETE"} - set(ROUTES[pattern.name]):
                 assert ask(client, pattern, method, arguments).status_code == 405, (pattern.name, method)

@@ -1,32 +1,57 @@
+import { formatTime } from "../format.js";
+import { occurrenceLane } from "../labelling/lane.js";
+import { showOccurrences } from "../labelling/list.js";
+import { rulerLane, spectrumLane, waveLane } from "../player/lanes.js";
+import { connectStage, pageData } from "../player/stage.js";
+import { connectTimeline } from "../player/timeline.js";
+import { connectTransport, find } from "../player/transport.js";
+import { View } from "../player/view.js";
+import { Highlights } from "./highlights.js";
+import { rankLane, scoreLane } from "./moment-lanes.js";
 import { connectMomentList } from "./moment-list.js";
 import { Moments } from "./moments.js";
-import { Player } from "./player.js";
-import { connectSoundStage } from "./sound-stage.js";
-import { Tiles } from "./tiles.js";
-import { connectTimeline } from "./timeline.js";
-import { connectTransport } from "./transport.js";
-import { View } from "./view.js";
 
-const analysis = JSON.parse(document.querySelector("#analysis").textContent);
-const { duration, scores, whistles } = analysis;
-const moments = new Moments(analysis);
-const player = new Player(document.querySelector("#player"), moments, duration);
-const view = new View(duration);
-const tiles = new Tiles(analysis.tiles, duration);
+const { duration, events } = pageData;
+const moments = new Moments(pageData);
+const view = new View([0, duration]);
+const player = connectStage(document.querySelector(".stage"), [0, duration], {
+  sources: [moments],
+  isLit: (seconds) => moments.ranked.some(({ time, end }) => time <= seconds && seconds < end),
+  caption(seconds) {
+    const moment = moments.at(seconds);
+    return moment && `Moment ${moment.rank} at ${formatTime(moment.time)}`;
+  },
+});
+const { media } = player;
+const highlights = new Highlights(player, moments);
 
-connectTransport(player, moments, view);
-connectMomentList(player, moments);
-connectTimeline(document.querySelector("#timeline"), { player, moments, view, tiles, scores, whistles });
+const play = (moment) => moment && player.playFrom(moment.start);
+const buttons = {
+  next: () => play(player.time === 0 && !player.isPlaying ? moments.inOrder[0] : moments.after(player.time)),
+  previous: () => play(moments.before(player.time)),
+  highlights: () => highlights.toggle(),
+  mute: () => (media.muted = !media.muted),
+  "full-screen": () => (media.requestFullscreen ?? media.webkitEnterFullscreen)?.call(media),
+};
+const { next: n, previous: p, highlights: h, mute: m } = buttons;
+connectTransport(player, view, { buttons, keys: { n, p, h, m, k: () => player.toggle(), f: () => find("full-screen")?.click() } });
+media.addEventListener("fullscreenchange", () => (media.controls = document.fullscreenElement === media));
 
-const soundStage = document.querySelector("#sound-stage");
-if (soundStage) connectSoundStage(soundStage, { player, moments, tiles });
-
-const converting = document.querySelector("#converting");
-if (converting) {
-  converting.addEventListener("job-done", () => {
-    converting.hidden = true;
-    player.load();
+for (const source of [player, moments, highlights]) {
+  source.addEventListener("change", () => {
+    find("highlights").setAttribute("aria-pressed", highlights.isOn);
+    find("mute").setAttribute("aria-pressed", media.muted);
+    for (const id of ["next", "previous", "highlights"]) find(id).disabled = !moments.ranked.length;
   });
-} else {
-  player.load();
+}
+connectMomentList(player, moments);
+
+const eventLane = events.length && occurrenceLane({ name: "Agreed", height: 20, items: events, onSelect: play });
+const lanes = [rulerLane, eventLane, rankLane(moments, player), scoreLane(moments, pageData), waveLane, spectrumLane];
+connectTimeline(find("timeline"), { player, view, lanes: () => lanes, sources: [moments] });
+
+if (events.length) {
+  const linked = events.find(({ id }) => location.hash === `#event=${id}`);
+  showOccurrences(events, { selected: linked, onSelect: play });
+  play(linked);
 }

@@ -1,10 +1,11 @@
 // The ranked list and its sensitivity control.
 
 import { formatTime } from "../format.js";
+import { scrollWithin, showStage } from "../player/scrolling.js";
 
 export function connectMomentList(player, moments) {
   const [list, order, sensitivity] = ["#moment-list", "#order", "#sensitivity"].map((id) => document.querySelector(id));
-  const rows = new Map(moments.all.map((moment) => [moment, makeRow(moment, () => player.playMoment(moment))]));
+  const rows = new Map(moments.all.map((moment) => [moment, makeRow(moment, () => player.playFrom(moment.start))]));
   let current;
 
   const showList = () => {
@@ -23,10 +24,7 @@ export function connectMomentList(player, moments) {
     current = now;
     const row = rows.get(now);
     row?.firstElementChild.setAttribute("aria-current", "true");
-    // Only the list may scroll: scrollIntoView would drag a phone's page away from the picture.
-    if (row && (row.offsetTop < list.scrollTop || row.offsetTop + row.offsetHeight > list.scrollTop + list.clientHeight)) {
-      list.scrollTop = row.offsetTop - list.clientHeight / 2;
-    }
+    scrollWithin(list, row);
   };
 
   sensitivity.addEventListener("input", () => moments.setSensitivity(sensitivity.valueAsNumber));
@@ -46,7 +44,7 @@ function makeRow(moment, onClick) {
   row.firstElementChild.setAttribute("aria-label", `Moment ${moment.rank} at ${time}, ${seconds} seconds, score ${score}`);
   row.firstElementChild.addEventListener("click", () => {
     onClick();
-    document.querySelector(".stage").scrollIntoView({ block: "nearest", behavior: "smooth" });
+    showStage();
   });
   return row;
 }

@@ -6,21 +6,16 @@ import { Refusal, Transfer, tusHeaders } from "./transfer.js";
 const drop = document.querySelector("#drop");
 const picker = document.querySelector("#files");
 const form = document.querySelector("#details");
-const { endpoint, csrf } = drop.dataset;
+const { endpoint } = drop.dataset;
+const { csrf } = document.body.dataset;
 
 let queue = Promise.resolve();
 let unfinished = 0;
 let described = [];
 
-function detailsFor(upload) {
-  const details = Object.fromEntries(upload.typed ?? new FormData(form));
-  // One title cannot name several matches.
-  if (upload.isOneOfSeveral) delete details.title;
-  return details;
-}
-
-async function saveDetails(upload, names) {
-  const details = detailsFor(upload);
+async function saveDetails(upload) {
+  const [details, names] = [Object.fromEntries(upload.typed ?? new FormData(form)), [...upload.unsaved]];
+  if (!names.length) return;
   const body = new URLSearchParams(names.filter((name) => name in details).map((name) => [name, details[name]]));
   const request = { method: "POST", headers: { "X-CSRFToken": csrf }, body, keepalive: true };
   const reply = await fetch(`${upload.transfer.url}/details`, request).catch(() => null);
@@ -35,18 +30,19 @@ function discard(row, url) {
   if (url) fetch(url, { method: "DELETE", headers: tusHeaders(csrf) }).catch(() => {});
 }
 
-function addFile(file, isOneOfSeveral) {
+function addFile(file) {
   const row = Row.add(file.name);
   const transfer = new Transfer(file, {
     endpoint,
     csrf,
     onCreated() {
       document.querySelector(`[data-state="paused"][data-url="${transfer.url}"]`)?.remove();
+      saveDetails(upload);
     },
     onProgress: (sent) => row.showProgress(sent, file.size),
     onWaiting: () => row.show("waiting", "The connection was lost. The upload will carry on by itself when it is back."),
   });
-  const upload = { row, transfer, isOneOfSeveral, unsaved: new Set() };
+  const upload = { row, transfer, unsaved: new Set([...new FormData(form)].filter(([, text]) => text).map(([name]) => name)) };
   row.on(".resume", () => enqueue(upload));
   row.on(".remove", () => {
     transfer.abort();
@@ -70,9 +66,9 @@ function enqueue(upload) {
 
 async function send(upload) {
   try {
-    const matchUrl = await upload.transfer.run(detailsFor(upload));
+    const matchUrl = await upload.transfer.run();
     if (!matchUrl) return null;
-    if (upload.unsaved.size) await saveDetails(upload, [...upload.unsaved]);
+    await saveDetails(upload);
     upload.row.showDone(matchUrl);
     return matchUrl;
   } catch (error) {
@@ -87,7 +83,10 @@ function choose(files) {
   const accepted = described.filter(({ row }) => row.element.isConnected && row.element.dataset.state !== "refused");
   for (const upload of accepted) upload.typed = new FormData(form);
   if (accepted.length) form.reset();
-  described = [...files].map((file) => addFile(file, files.length > 1));
+  const isSeveral = files.length > 1;
+  Object.assign(form.elements.title, { disabled: isSeveral, placeholder: isSeveral ? "Each match is named after its file" : "" });
+  if (isSeveral) form.elements.title.value = "";
+  described = [...files].map(addFile);
   document.activeElement.blur();
 }
 
@@ -95,7 +94,7 @@ form.addEventListener("submit", (event) => event.preventDefault());
 form.addEventListener("change", ({ target }) => {
   for (const upload of described) {
     upload.unsaved.add(target.name);
-    if (upload.transfer.url) saveDetails(upload, [...upload.unsaved]);
+    if (upload.transfer.url) saveDetails(upload);
   }
 });
 

@@ -30,8 +30,8 @@ export class Transfer {
   }
 
   /** Resolves to the new match's address, or to null if aborted. */
-  async run(details) {
-    const metadata = { ...details, filename: this.file.name, fingerprint: await fingerprint(this.file) };
+  async run() {
+    const metadata = { filename: this.file.name, fingerprint: await fingerprint(this.file) };
     for (let failures = 0; !this.#isAborted; failures += 1) {
       try {
         return await this.#sendRest(metadata, () => (failures = 0));

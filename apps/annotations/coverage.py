@@ -1,0 +1,100 @@
+"""What has been watched. A second that nobody watched is unknown, which is not the same as "no event"."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from django.db.models import Q
+
+from apps.accounts.models import User
+from apps.annotations.models import Coverage, Source, Stretch
+from apps.matches.models import Match, Part
+from sadc_platform.engine.spans import Span, merged, seconds_in, within, without
+
+# Rows of an import count only once the whole of it is in.
+COUNTS = Q(label_import=None) | Q(label_import__is_applied=True)
+
+# Browsers report the playhead a few times a second, so unbroken watching arrives with slivers missing.
+_SLIVER_SECONDS = 0.5
+
+
+@dataclass
+class Viewing:
+    watched: list[Span] = field(default_factory=list)
+    reviewed: list[Span] = field(default_factory=list)
+    is_trusted: bool = False
+
+    @property
+    def seen(self) -> list[Span]:
+        return merged([*self.watched, *self.reviewed])
+
+
+@dataclass(frozen=True)
+class Known:
+    """A match's labelled time. Quick review picks its seconds, so they are kept apart from those watched in full."""
+
+    watched: list[Span]
+    only_reviewed: list[Span]
+    duration: float
+
+    @property
+    def is_fully_watched(self) -> bool:
+        return seconds_in(self.watched) >= self.duration - 1
+
+    @property
+    def percent_watched(self) -> int:
+        return 100 if self.is_fully_watched else min(round(100 * seconds_in(self.watched) / self.duration), 99)
+
+    @property
+    def reviewed_seconds(self) -> float:
+        return seconds_in(self.only_reviewed)
+
+
+def by_part(match: Match, spans: Iterable[Span]) -> Iterator[tuple[Part, list[Span]]]:
+    spans, starts = merged(spans), match.part_starts()
+    for part in match.parts.all():
+        offset = starts[part.id]
+        if inside := within(spans, offset, offset + part.duration):
+            yield part, [(round(start - offset, 3), round(end - offset, 3)) for start, end in inside]
+
+
+def add_coverage(match: Match, user: User, spans: Iterable[Span], *, source: Source, is_trusted: bool) -> bool:
+    """Add to what someone has watched, inside the caller's transaction. Return whether any of it was new."""
+    has_grown = False
+    for part, inside in by_part(match, spans):
+        rows = Coverage.objects.select_for_update()
+        row, _ = rows.get_or_create(part=part, user=user, source=source, defaults={"is_trusted": is_trusted})
+        if (grown := merged([*row.spans, *inside], bridge=_SLIVER_SECONDS)) != merged(row.spans):
+            row.spans, has_grown = grown, True
+            row.save(update_fields=["spans"])
+    return has_grown
+
+
+def viewings(match: Match, **only: object) -> dict[UUID | None, Viewing]:
+    """Return what each person has watched, in match time. Imported files are together under None."""
+    starts, found = match.part_starts(), defaultdict[UUID | None, Viewing](Viewing)
+    for row in Coverage.objects.filter(COUNTS, part__in=list(starts), **only):
+        viewing, offset = found[row.user_id], starts[row.part_id]
+        spans = viewing.reviewed if row.source == Source.REVIEW else viewing.watched
+        spans[:] = merged([*spans, *((start + offset, end + offset) for start, end in row.spans)])
+        viewing.is_trusted |= row.is_trusted
+    return dict(found)
+
+
+def viewing_of(match: Match, user: User) -> Viewing:
+    return viewings(match, user=user).get(user.id, Viewing())
+
+
+def stretch_spans(match: Match, **only: object) -> dict[Stretch, Span]:
+    starts = match.part_starts()
+    stretches = Stretch.objects.filter(part__in=list(starts), **only)
+    return {each: (starts[each.part_id] + each.start, starts[each.part_id] + each.end) for each in stretches}
+
+
+def known_time(match: Match) -> Known:
+    everyone = viewings(match).values()
+    verified = stretch_spans(match, is_verified=True).values()
+    watched = merged([*verified, *(span for viewing in everyone for span in viewing.watched)], bridge=_SLIVER_SECONDS)
+    reviewed = merged(span for viewing in everyone for span in viewing.reviewed)
+    return Known(watched, without(reviewed, watched), match.duration)

@@ -1,0 +1,138 @@
+"""Turn a plan into the rows that a match does not have yet."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from apps.annotations.coverage import Viewing, by_part, viewings
+from apps.annotations.importing.plan import COVERS_ROWS, LEAVE_OUT, Group, Plan
+from apps.annotations.models import DESCRIPTIONS, Coverage, LabelImport, Mark, Source
+from apps.annotations.occurrences import live_marks, place
+from apps.detection.services import detectors_of, load_detection
+from apps.matches.event_types import plain_name
+from apps.matches.models import EventType, Match
+from sadc_platform.engine.detectors.detection import Detection
+from sadc_platform.engine.detectors.moment import Moment
+from sadc_platform.engine.formats.labels import NO_EVENT, Label
+from sadc_platform.engine.spans import Span, merged, within, without
+
+
+@dataclass
+class NewRows:
+    match: Match
+    marks: list[Mark] = field(default_factory=list)
+    coverage: list[Coverage] = field(default_factory=list)
+    detection: Detection | None = None
+    kick_offs: list[float] = field(default_factory=list)
+    already_there: int = 0
+
+    @property
+    def added(self) -> int:
+        return len(self.marks) + (len(self.detection.moments) if self.detection else 0)
+
+
+def new_rows(plan: Plan, label_import: LabelImport, types: Mapping[str, EventType]) -> Iterator[NewRows]:
+    by_match = defaultdict(list)
+    for group in plan.groups:
+        if group.match:
+            by_match[group.match].append(group)
+    half_left_out = {group.file for group in plan.groups if group.period and not group.match}
+    for match, groups in by_match.items():
+        rows = NewRows(match)
+        labels = list(dict.fromkeys(label for group in groups for label in group.labels))
+        if by_people := [label for label in labels if label.score is None]:
+            wanted = [
+                each
+                for each in by_people
+                if each.label != NO_EVENT and plan.names[plain_name(each.label)].choice != LEAVE_OUT
+            ]
+            _add_marks(rows, wanted, label_import, types)
+            covered = [span for group in groups for span in _covered(group, match, plan, group.file in half_left_out)]
+            _add_coverage(rows, covered, label_import)
+        if predicted := [label for label in labels if label.score is not None]:
+            _add_predictions(rows, predicted, label_import)
+        if len(groups) > 1 and [group.period for group in groups] == list(range(1, len(groups) + 1)):
+            rows.kick_offs = [group.offset for group in groups]
+        yield rows
+
+
+def _add_marks(
+    rows: NewRows, labels: Sequence[Label], label_import: LabelImport, types: Mapping[str, EventType]
+) -> None:
+    """A row is already there if an earlier import has its type in the same whole seconds, as formats round to those."""
+    match, starts = rows.match, rows.match.part_starts()
+    earlier: defaultdict[tuple[object, ...], list[Mark]] = defaultdict(list)
+    for mark in live_marks(match).filter(source=Source.IMPORT):
+        for key in _keys(mark, starts[mark.part_id]):
+            earlier[key].append(mark)
+    matched = set()
+    for label in labels:
+        mark = _mark(label, types[plain_name(label.label)], match, label_import)
+        by_edges, by_time = _keys(mark, starts[mark.part_id])
+        alike = earlier[by_edges] if mark.is_rough else [*earlier[by_time], *earlier[by_edges]]
+        if same := next((each.id for each in alike if each.id not in matched), None):
+            matched.add(same)
+            rows.already_there += 1
+        else:
+            rows.marks.append(mark)
+
+
+def _keys(mark: Mark, offset: float) -> tuple[tuple[object, ...], tuple[object, ...]]:
+    edges = (mark.event_type_id, math.floor(offset + mark.start), math.ceil(offset + mark.end))
+    return edges, (mark.event_type_id, math.floor(offset + mark.time))
+
+
+def _mark(label: Label, event_type: EventType, match: Match, label_import: LabelImport) -> Mark:
+    mark = Mark(label_import=label_import, source=Source.IMPORT, is_trusted=True, event_type=event_type)
+    lead, lag = event_type.lead_seconds, event_type.lag_seconds
+    start, end = label.start, min(label.end, match.duration)
+    if label.start == label.end:
+        time, start, end = start, start - lead, start + lag
+    elif label.time is not None:
+        time = min(max(label.time, start), end)
+    else:
+        time, mark.is_rough = start + (end - start) * (lead / (lead + lag) if lead + lag else 0.5), True
+    place(mark, match, time, start, end)
+    for name in DESCRIPTIONS:
+        setattr(mark, name, list(label.tags) if name == "tags" else getattr(label, name))
+    return mark
+
+
+def _covered(group: Group, match: Match, plan: Plan, is_half_left_out: bool) -> list[Span]:
+    if plan.covers == COVERS_ROWS:
+        return [(label.start, label.end) for label in group.labels]
+    if is_half_left_out:
+        return [(group.offset, max((label.end for label in group.labels), default=0))]
+    return [(0, match.duration)]
+
+
+def _add_coverage(rows: NewRows, spans: Sequence[Span], label_import: LabelImport) -> None:
+    match = rows.match
+    spans = merged(within(spans, 0, round(match.duration, 3)))
+    if without(spans, viewings(match, source=Source.IMPORT).get(None, Viewing()).watched) or rows.marks:
+        rows.coverage = [
+            Coverage(part=part, label_import=label_import, source=Source.IMPORT, is_trusted=True, spans=inside)
+            for part, inside in by_part(match, spans)
+        ]
+
+
+def _add_predictions(rows: NewRows, labels: Sequence[Label], label_import: LabelImport) -> None:
+    match = rows.match
+    moments = [
+        Moment(label.start if label.time is None else label.time, label.start, label.end, label.score or 0, label.label)
+        for label in labels
+    ]
+
+    def essence(some: Sequence[Moment]) -> list[tuple[str, float, float]]:
+        return sorted((moment.label, round(moment.time, 2), round(moment.score, 4)) for moment in some)
+
+    if any(essence(load_detection(match, other).moments) == essence(moments) for other in detectors_of(match)):
+        rows.already_there += len(moments)
+        return
+    scores = np.zeros(math.ceil(match.duration), np.float32)
+    seconds = np.minimum([int(moment.time) for moment in moments], len(scores) - 1)
+    np.maximum.at(scores, seconds, [moment.score for moment in moments])
+    rows.detection = Detection(label_import.detector, match.duration, scores, tuple(moments), ())

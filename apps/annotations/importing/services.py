@@ -1,0 +1,163 @@
+"""The life of an import: a draft to preview, a job that applies all of it or none, and its removal."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from datetime import timedelta
+from functools import partial
+from typing import Any
+from uuid import UUID
+
+from django.core.files import File
+from django.db import transaction
+from django.db.models import Q
+from django.utils import timezone
+
+from apps.accounts.models import Team, User
+from apps.annotations.importing.plan import NEW_TYPE, Plan, plan_import
+from apps.annotations.importing.rows import NewRows, new_rows
+from apps.annotations.labelling import labelling_of, note_change
+from apps.annotations.models import Coverage, LabelImport, Mark
+from apps.detection.models import Prediction
+from apps.detection.services import save_detection
+from apps.jobs.attempts import Attempt, StoppedError
+from apps.jobs.models import STOPPED, Job, JobKind, Queue
+from apps.jobs.services import enqueue, while_running
+from apps.matches.event_types import new_event_type
+from apps.matches.files import plain_file_name, remove_folder
+from apps.matches.models import EventType, Match
+from apps.matches.services import set_kick_offs
+from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.formats.labels import EVENT, LARGEST_FILE_BYTES
+from sadc_platform.engine.sizes import format_size
+
+IMPORT = JobKind("import", Queue.REELS, time_limit_seconds=3600)
+KEEP_DRAFTS = timedelta(days=1)
+
+# Few enough rows that nobody saving a mark notices the wait for the database.
+_BATCH = 500
+
+
+def draft_import(team: Team, file: File[bytes], *, by: User | None, near: Sequence[Match] = ()) -> LabelImport:
+    """Keep a label file for its preview. `near` are the matches that it is most likely about."""
+    if file.size > LARGEST_FILE_BYTES:
+        raise BadInputError(
+            f"The file is {format_size(file.size)}, and the limit is {format_size(LARGEST_FILE_BYTES)}."
+        )
+    draft = LabelImport(team=team, file_name=plain_file_name(file.name or ""), created_by=by)
+    draft.choices = {"near": [str(match.id) for match in near]}
+    draft.file.save(f"{draft.folder}/labels", file)
+    return draft
+
+
+def preview(draft: LabelImport, choices: Mapping[str, Any]) -> Plan:
+    """Keep the importer's choices and say what they would do. A file that cannot be read is removed."""
+    draft.choices |= choices
+    LabelImport.objects.filter(id=draft.id, job=None).update(choices=draft.choices)
+    try:
+        return plan_import(draft)
+    except BadInputError:
+        remove_import(draft)
+        raise
+
+
+@transaction.atomic
+def confirm(draft: LabelImport, plan: Plan) -> Job:
+    if plan.obstacle:
+        raise BadInputError(plan.obstacle)
+    draft.refresh_from_db(from_queryset=LabelImport.objects.select_for_update())
+    if draft.job is None:
+        draft.choices, draft.job = plan.as_choices(), enqueue(IMPORT, draft.team, draft.id)
+        draft.save()
+    return draft.job
+
+
+def apply_import(attempt: Attempt) -> None:
+    """Write the rows in short transactions, unseen, and then let them all count in one commit."""
+    draft = LabelImport.objects.select_related("team").get(id=attempt.job.subject)
+    attempt.stage("Reading the file", 0, 0.2)
+    applied_before = _applied(draft.team)
+    if (plan := plan_import(draft)).obstacle:
+        raise BadInputError(plan.obstacle)
+    _delete_rows(draft)
+    types, made = _types_for(plan, draft.team)
+
+    progress, total = attempt.stage("Adding the labels", 0.2, 1), sum(len(group.labels) for group in plan.groups)
+    done: list[NewRows] = []
+    for rows in new_rows(plan, draft, types):
+        labelling_of(rows.match)
+        draft.added, draft.already_there = draft.added + rows.added, draft.already_there + rows.already_there
+        for marks in _batches(rows.marks):
+            with transaction.atomic():
+                if not while_running(attempt.job).exists():
+                    raise StoppedError
+                Mark.objects.bulk_create(marks)
+        rows.marks = []
+        done.append(rows)
+        progress((draft.added + draft.already_there) / total)
+
+    with attempt.publishing():
+        if _applied(draft.team) != applied_before:
+            # Another import got in first, and may hold the same rows. This one is handed back to start again.
+            raise StoppedError
+        EventType.objects.filter(id__in=made).update(is_retired=False)
+        Coverage.objects.bulk_create(row for rows in done for row in rows.coverage)
+        for rows in done:
+            if rows.detection:
+                save_detection(rows.match, rows.detection, title=draft.file_name)
+            if rows.kick_offs:
+                set_kick_offs(rows.match, rows.kick_offs)
+            note_change(rows.match)
+        draft.is_applied = True
+        draft.save()
+
+
+def _applied(team: Team) -> set[object]:
+    return set(team.label_imports.filter(is_applied=True).values_list("id", flat=True))
+
+
+def _batches(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
+    return (rows[first : first + _BATCH] for first in range(0, len(rows), _BATCH))
+
+
+def _types_for(plan: Plan, team: Team) -> tuple[dict[str, EventType], list[UUID]]:
+    """Return each name's type, and the ids of those that are new. They stay retired until the import is in."""
+    types, made = {}, list[UUID]()
+    for key, name in plan.names.items():
+        if name.choice == NEW_TYPE:
+            name.event_type = new_event_type(
+                team, name=name.text[:100], is_key_moment=name.text == EVENT, is_retired=True
+            )
+            name.event_type.save()
+            made.append(name.event_type.id)
+        if name.event_type:
+            types[key] = name.event_type
+    return types, made
+
+
+def _delete_rows(label_import: LabelImport) -> None:
+    marks = Mark.objects.filter(label_import=label_import)
+    while ids := list(marks.values_list("id", flat=True)[:_BATCH]):
+        Mark.objects.filter(id__in=ids).delete()
+
+
+def remove_import(label_import: LabelImport) -> None:
+    """Take back all that an import added. Event types and analysts' decisions stay."""
+    with transaction.atomic():
+        if label_import.job:
+            label_import.job.delete()
+        touched = Q(parts__in=Coverage.objects.filter(label_import=label_import).values("part"))
+        touched |= Q(parts__in=Mark.objects.filter(label_import=label_import).values("part"))
+        for match in label_import.team.matches.filter(touched).distinct():
+            note_change(match)
+        LabelImport.objects.filter(id=label_import.id).update(is_applied=False)
+        Prediction.objects.filter(part__match__team=label_import.team, detector=label_import.detector).delete()
+    _delete_rows(label_import)
+    folder = label_import.folder
+    with transaction.atomic():
+        LabelImport.objects.filter(id=label_import.id).delete()
+        transaction.on_commit(partial(remove_folder, folder))
+
+
+def remove_abandoned_drafts() -> None:
+    idle = LabelImport.objects.filter(Q(job=None) | Q(job__status__in=STOPPED), is_applied=False)
+    for draft in idle.filter(created_at__lt=timezone.now() - KEEP_DRAFTS):
+        remove_import(draft)

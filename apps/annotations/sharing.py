@@ -1,0 +1,115 @@
+"""Share a match's stretches out among its fans."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+from datetime import timedelta
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from apps.accounts.models import User
+from apps.annotations.coverage import Viewing, stretch_spans, viewing_of, viewings
+from apps.annotations.labelling import labelling_of
+from apps.annotations.marks import span_of
+from apps.annotations.models import Assignment, Stretch
+from apps.matches.models import Match
+from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.spans import Span, seconds_in, within
+from sadc_platform.engine.timeline import format_time
+
+ABANDONED_AFTER = timedelta(minutes=5)
+SHARE_TO_WATCH = 0.9
+
+# Of a fan's stretches in a match, the second and then every fifth is one that an analyst has verified, if there is one.
+CHECK_EVERY = 5
+
+
+@dataclass(frozen=True)
+class StretchProgress:
+    stretch: Stretch
+    span: Span
+    viewers: frozenset[UUID | None]
+    working: frozenset[UUID]
+
+
+@dataclass(frozen=True)
+class Progress:
+    stretches: list[StretchProgress]
+    viewers_wanted: int
+
+    @property
+    def people_at_work(self) -> int:
+        return sum(len(each.working) for each in self.stretches)
+
+    @property
+    def percent(self) -> int:
+        wanted = self.viewers_wanted
+        done = sum(wanted if each.stretch.is_verified else min(len(each.viewers), wanted) for each in self.stretches)
+        return 100 * done // (wanted * len(self.stretches))
+
+
+def has_watched(viewing: Viewing, span: Span) -> bool:
+    return seconds_in(within(viewing.watched, *span)) >= SHARE_TO_WATCH * (span[1] - span[0])
+
+
+def at_work(match: Match) -> QuerySet[Assignment]:
+    since = timezone.now() - ABANDONED_AFTER
+    return Assignment.objects.filter(stretch__part__match=match, state=Assignment.State.OPEN, active_at__gt=since)
+
+
+def progress_of(match: Match) -> Progress:
+    wanted, everyone = labelling_of(match).viewers_wanted, viewings(match)
+    working = defaultdict(set)
+    for stretch_id, user_id in at_work(match).values_list("stretch_id", "user_id"):
+        working[stretch_id].add(user_id)
+    stretches = []
+    for stretch, span in stretch_spans(match).items():
+        viewers = frozenset(who for who, viewing in everyone.items() if has_watched(viewing, span))
+        stretches.append(StretchProgress(stretch, span, viewers, frozenset(working[stretch.id] - viewers)))
+    return Progress(stretches, wanted)
+
+
+@transaction.atomic
+def next_assignment(match: Match, user: User) -> Assignment | None:
+    """Return the stretch that someone has in hand, or else the one that most needs them, or None if none does."""
+    theirs = list(Assignment.objects.filter(stretch__part__match=match, user=user).order_by("active_at"))
+    if in_hand := next((each for each in theirs if each.state == Assignment.State.OPEN), None):
+        in_hand.save(update_fields=["active_at"])
+        return in_hand
+
+    progress, had = progress_of(match), {each.stretch_id for each in theirs}
+    latest = next(
+        (each.span[0] for each in progress.stretches if theirs and each.stretch.id == theirs[-1].stretch_id), 0
+    )
+    fresh = [each for each in progress.stretches if each.stretch.id not in had and user.id not in each.viewers]
+
+    def taken(each: StretchProgress) -> int:
+        return len(each.viewers | each.working)
+
+    choices = [each for each in fresh if not each.stretch.is_verified and taken(each) < progress.viewers_wanted]
+    if choices and len(theirs) % CHECK_EVERY == 1:
+        choices = [each for each in fresh if each.stretch.is_verified] or choices
+    if not choices:
+        return None
+    # Among equals, carry on from where they were, so that the match makes sense to them.
+    best = min(choices, key=lambda each: (taken(each), each.span[0] < latest, each.span[0]))
+    return Assignment.objects.create(stretch=best.stretch, user=user)
+
+
+def finish(match: Match, assignment: Assignment) -> None:
+    """Lock someone's marks and let them see the others'. They must have watched the stretch."""
+    span, viewing = span_of(match, assignment), viewing_of(match, assignment.user)
+    if not has_watched(viewing, span):
+        left = span[1] - span[0] - seconds_in(within(viewing.watched, *span))
+        raise BadInputError(
+            f"You have not watched {format_time(left + 0.99)} of this stretch. Play the rest, or skip it."
+        )
+    Assignment.objects.filter(id=assignment.id).update(state=Assignment.State.FINISHED, active_at=timezone.now())
+
+
+def skip(assignment: Assignment) -> None:
+    """Give a stretch back. What was watched and marked still counts."""
+    rows = Assignment.objects.filter(id=assignment.id, state=Assignment.State.OPEN)
+    rows.update(state=Assignment.State.SKIPPED, active_at=timezone.now())

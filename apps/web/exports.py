@@ -1,0 +1,92 @@
+"""Label files out."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django import forms
+from django.http import HttpResponse
+from django.shortcuts import redirect, render
+from django.utils.http import content_disposition_header
+from django.views.decorators.http import require_safe
+
+from apps.accounts.models import Role
+from apps.annotations import exporting
+from apps.annotations.consensus import refresh_events
+from apps.annotations.coverage import known_time
+from apps.detection.services import detectors_of
+from apps.matches.services import kick_offs
+from apps.web.access import Request, analysed_match_for, team_for
+from apps.web.replies import showing_errors, valid
+from apps.web.streaming import safe_download_name
+from sadc_platform.engine.formats.labels import Label
+from sadc_platform.engine.formats.registry import FORMATS
+from sadc_platform.engine.formats.times import parse_kick_offs
+from sadc_platform.engine.timeline import format_time
+
+# The paper's table with nothing but its four columns.
+_PAPER = "paper"
+_TITLES = {_PAPER: "The paper's CSV (four columns)"} | {name: form.title for name, form in FORMATS.items()}
+
+
+class TeamExportForm(forms.Form):
+    format = forms.ChoiceField(
+        choices=[(name, title) for name, title in _TITLES.items() if name == _PAPER or FORMATS[name].names_files],
+        initial="csv",
+    )
+
+
+class MatchExportForm(forms.Form):
+    format = forms.ChoiceField(choices=list(_TITLES.items()), initial="csv")
+    kick_offs = forms.CharField(
+        label="Kick-off times",
+        required=False,
+        help_text="For SoccerNet, which counts from each half's start: 0:00, 48:30",
+    )
+
+
+def _download(labels: Sequence[Label], name: str, chosen: str, times: Sequence[float] = ()) -> HttpResponse:
+    form = _form_name(chosen)
+    content = exporting.export(labels, form, kick_offs=times, is_plain=chosen == _PAPER)
+    disposition = content_disposition_header(True, safe_download_name(name + FORMATS[form].suffix))
+    return HttpResponse(content, FORMATS[form].media_type, headers={"Content-Disposition": disposition})
+
+
+def _form_name(chosen: str) -> str:
+    return "csv" if chosen == _PAPER else chosen
+
+
+@require_safe
+def match_files(request: Request, match_id: UUID) -> HttpResponse:
+    match = analysed_match_for(request, match_id, Role.ANALYST)
+    refresh_events(match)
+    context = {
+        "team": match.team,
+        "match": match,
+        "form": MatchExportForm(initial={"kick_offs": ", ".join(map(format_time, kick_offs(match)))}),
+        "detectors": detectors_of(match),
+        "known": known_time(match),
+        "event_count": match.events.agreed().count(),
+    }
+    return render(request, "labels/match_files.html", context)
+
+
+@require_safe
+def export_match(request: Request, match_id: UUID) -> HttpResponse:
+    match = analysed_match_for(request, match_id, Role.ANALYST)
+    with showing_errors(request):
+        values, detector = valid(MatchExportForm(request.GET)), request.GET.get("detector", "")
+        if detector in detectors_of(match):
+            labels, name = exporting.prediction_labels(match, detector), f"{match.title} predictions"
+        else:
+            labels, name = exporting.match_labels(match, _form_name(values["format"])), f"{match.title} labels"
+        return _download(labels, name, values["format"], parse_kick_offs(values["kick_offs"]))
+    return redirect("match_files", match.id)
+
+
+@require_safe
+def export_team(request: Request, slug: str) -> HttpResponse:
+    team = team_for(request, slug, Role.ANALYST)
+    with showing_errors(request):
+        chosen = valid(TeamExportForm(request.GET))["format"]
+        return _download(exporting.team_labels(team, _form_name(chosen)), f"{team.name} labels", chosen)
+    return redirect("label_files", team.slug)
