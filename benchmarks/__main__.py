@@ -3,10 +3,13 @@
 import sys
 
 from benchmarks.accuracy import accuracy
+from benchmarks.annotating import consensus, fans, imports
 from benchmarks.commands import detect, formats, reel
 from benchmarks.pages import pages
 
-BENCHMARKS = {benchmark.__name__: benchmark for benchmark in (accuracy, detect, formats, reel, pages)}
+BENCHMARKS = {
+    benchmark.__name__: benchmark for benchmark in (accuracy, detect, formats, reel, pages, fans, consensus, imports)
+}
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):
     sys.exit(f"No benchmark is named {', '.join(unknown)}. Choose from {', '.join(BENCHMARKS)}.")

@@ -69,7 +69,7 @@ def test_only_what_was_watched_inside_the_stretch_is_recorded(work, fans, open_m
     for spans in ([[10, 20], [19.9, 30]], [[10, 20]], [[170, 400]]):
         work(watched=spans)
     assert viewing_of(open_match, fans[0].user).watched == [(10, 30), (170, 180)]
-    assert known_time(open_match).percent_watched == 7
+    assert known_time(open_match).percent_watched == 6
 
 
 def test_others_marks_and_the_detector_stay_hidden_until_the_stretch_is_watched_and_finished(fans, open_match, admin):

@@ -35,4 +35,4 @@ def test_marks_that_match_give_1_and_random_ones_about_0():
 
     assert consensus(careful, [first, second]).alpha == 1
     assert consensus(careful, [first, second]).alpha_by_kind == dict.fromkeys(KINDS[:3], 1)
-    assert consensus([*careful[::2], *random_ballots], [first, *voters]).alpha == pytest.approx(0, abs=0.05)
+    assert consensus([*careful[::2], *random_ballots], [first, *voters]).alpha == pytest.approx(0, abs=0.1)

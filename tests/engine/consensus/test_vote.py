@@ -1,7 +1,5 @@
 import random
 
-import pytest
-
 from sadc_platform.engine.consensus.inputs import Ballot, Ruling, Tally, Voter
 from sadc_platform.engine.consensus.vote import reach_consensus
 from tests.support.fans import DURATION, KINDS, agreed, ballot, f1_scores, simulate
@@ -29,9 +27,7 @@ def test_the_random_clicker_is_found_out_and_order_does_not_matter():
     ballots, voters = simulate([(KINDS[n % 7], 50 + 140 * n) for n in range(40)], 1)
     tallies = reach_consensus(ballots, voters, duration=DURATION, markable_kinds=KINDS).tallies
     assert tallies["clicker"].accuracy < 0.1 < 0.75 < min(tallies[fan].accuracy for fan in "0123")
-    assert agreed(random.Random(0).sample(ballots, len(ballots)), voters[::-1]) == pytest.approx(
-        agreed(ballots, voters)
-    )
+    assert agreed(random.Random(0).sample(ballots, len(ballots)), voters[::-1]) == agreed(ballots, voters)
 
 
 def test_only_those_who_watched_have_a_vote():
