@@ -154,6 +154,9 @@ def _events(
 def _described(marks: Sequence[Any]) -> dict[str, Any]:
     """Take each detail from a trusted mark if one has it, or else as most people gave it. Tags add up."""
 
+    if len(marks) == 1:
+        return {name: getattr(marks[0], name) for name in DESCRIPTIONS}
+
     def commonest(name: str) -> str:
         given = [mark for mark in marks if getattr(mark, name)]
         counts = Counter(getattr(mark, name) for mark in [mark for mark in given if mark.is_trusted] or given)

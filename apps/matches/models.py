@@ -1,4 +1,5 @@
 import uuid
+from functools import cached_property
 from typing import Self
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
@@ -66,8 +67,13 @@ class Match(models.Model):
 
     def locate(self, seconds: float) -> tuple["Part", float]:
         """Return the part that holds a match time, and the match time at which that part starts."""
-        number, into_part = self.timeline().locate(seconds)
-        return self.parts.all()[number], seconds - into_part
+        parts, timeline = self._laid_out
+        number, _ = timeline.locate(seconds)
+        return parts[number], timeline.part_starts[number]
+
+    @cached_property
+    def _laid_out(self) -> tuple[list["Part"], Timeline]:
+        return list(self.parts.all()), self.timeline()
 
 
 class PartQuerySet(TeamScoped["Part"]):

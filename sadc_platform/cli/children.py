@@ -1,5 +1,6 @@
 """The processes that `sadc serve` starts: `web DESCRIPTOR` and `worker QUEUE`."""
 
+import gc
 import os
 import signal
 import sys
@@ -24,6 +25,8 @@ def run_web(descriptor: str) -> None:
     site = get_wsgi_application()
     # Loads every view before the fork, so that no visitor waits for it.
     reverse("home")
+    # What is loaded by now lives for ever, so the garbage collector need not go through it on every large request.
+    gc.freeze()
 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         # Otherwise a phone that drops off the network holds its thread for ever.

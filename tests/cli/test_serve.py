@@ -1,10 +1,12 @@
 import signal
 import socket
+from urllib.parse import urlsplit
 
+import psutil
 import pytest
 import requests
 
-from tests.support.server import TEAM, Server, is_alive, tus_metadata, wait_for
+from tests.support.server import EMAIL, PASSWORD, TEAM, Server, is_alive, tus_metadata, wait_for
 
 
 @pytest.fixture
@@ -88,3 +90,26 @@ def test_a_busy_port_is_named(sadc):
         result = sadc("serve", "--port", port)
     assert result.returncode == 1
     assert result.stderr.startswith(f"Error: Cannot listen on 127.0.0.1:{port}: Address already in use.")
+
+
+def test_listening_on_every_address_takes_any_host_name_and_puts_none_of_them_in_links(tmp_path):
+    with Server(tmp_path, host="0.0.0.0") as server:
+        page = requests.get(server.url, headers={"Host": f"club-laptop.test:{server.port}"})
+        assert page.status_code == 200
+    own = {entry.address for entries in psutil.net_if_addrs().values() for entry in entries}
+    assert urlsplit(server.setup_link).hostname in own
+
+
+def test_a_public_address_works_through_a_proxy_that_ends_tls(tmp_path):
+    with Server(tmp_path, SADC_PUBLIC_URL="https://sadc.example.org/") as server:
+        assert server.setup_link.startswith("https://sadc.example.org/setup/")
+        url = server.url + urlsplit(server.setup_link).path
+        [cookie] = requests.get(url).cookies
+        proxied = {
+            "Origin": "https://sadc.example.org",
+            "Cookie": f"sadc_csrf={cookie.value}",
+            "X-CSRFToken": cookie.value,
+        }
+        form = {"email": EMAIL, "password": PASSWORD, "team_name": "Club"}
+        reply = requests.post(url, form, headers=proxied, allow_redirects=False)
+        assert (cookie.secure, reply.status_code, reply.headers["Location"]) == (True, 302, "/")

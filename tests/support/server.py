@@ -39,7 +39,8 @@ def is_alive(process):
 
 
 class Server:
-    def __init__(self, folder, **environment):
+    def __init__(self, folder, host="127.0.0.1", **environment):
+        self.host = host
         self.data, self.log_path = folder / "data", folder / "server.log"
         self.environment = clean_environment(self.data, **environment)
         with socket.create_server(("127.0.0.1", 0)) as free:
@@ -56,7 +57,7 @@ class Server:
 
     def start(self):
         with self.log_path.open("a") as log:
-            command = [*SADC, "serve", "--port", str(self.port)]
+            command = [*SADC, "serve", "--host", self.host, "--port", str(self.port)]
             self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
         wait_for(self._is_healthy)
 

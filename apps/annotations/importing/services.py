@@ -1,5 +1,6 @@
 """The life of an import: a draft to preview, a job that applies all of it or none, and its removal."""
 
+import time
 from collections.abc import Iterator, Mapping, Sequence
 from datetime import timedelta
 from functools import partial
@@ -32,8 +33,10 @@ from sadc_platform.engine.sizes import format_size
 IMPORT = JobKind("import", Queue.REELS, time_limit_seconds=3600)
 KEEP_DRAFTS = timedelta(days=1)
 
-# Few enough rows that nobody saving a mark notices the wait for the database.
-_BATCH = 500
+# SQLite serves no queue: a waiting writer gets in only if it finds the database free. So batches are short, with
+# pauses between them, and nobody who is saving a mark notices an import.
+_BATCH = 150
+_PAUSE_SECONDS = 0.012
 
 
 def draft_import(team: Team, file: File[bytes], *, by: User | None, near: Sequence[Match] = ()) -> LabelImport:
@@ -90,6 +93,7 @@ def apply_import(attempt: Attempt) -> None:
                 if not while_running(attempt.job).exists():
                     raise StoppedError
                 Mark.objects.bulk_create(marks)
+            time.sleep(_PAUSE_SECONDS)
         rows.marks = []
         done.append(rows)
         progress((draft.added + draft.already_there) / total)
@@ -135,8 +139,9 @@ def _types_for(plan: Plan, team: Team) -> tuple[dict[str, EventType], list[UUID]
 
 def _delete_rows(label_import: LabelImport) -> None:
     marks = Mark.objects.filter(label_import=label_import)
-    while ids := list(marks.values_list("id", flat=True)[:_BATCH]):
+    while ids := list(marks.values_list("id", flat=True)[: 6 * _BATCH]):
         Mark.objects.filter(id__in=ids).delete()
+        time.sleep(_PAUSE_SECONDS)
 
 
 def remove_import(label_import: LabelImport) -> None:

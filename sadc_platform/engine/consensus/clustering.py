@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
 from operator import attrgetter
+from statistics import fmean
 
 import numpy as np
 
@@ -12,6 +13,9 @@ from sadc_platform.engine.consensus.inputs import Ballot
 
 REACH_SECONDS = 8.0
 DOUBLE_TAP_SECONDS = 1.5
+
+# Far more than any crowd of fans, and keeps thousands of imported rows at one time from taking quadratic time.
+_MOST_NEIGHBOURS = 400
 
 _time = attrgetter("time")
 
@@ -56,38 +60,27 @@ def _gather(ballots: list[Ballot]) -> list[Cluster]:
     density = np.zeros(len(times))
     for reach in REACH_SECONDS * np.array([0.25, 0.5, 0.75]):
         density += np.searchsorted(times, times + reach, "right") - np.searchsorted(times, times - reach)
-    waiting: defaultdict[str, list[Ballot]] = defaultdict(list)
-    for ballot in ballots:
-        waiting[ballot.voter].append(ballot)
+    in_order, is_taken = times.tolist(), [False] * len(ballots)
 
-    clusters, taken = [], set[str]()
-    for seed in (ballots[place] for place in np.argsort(-density, kind="stable")):
-        if seed.id in taken:
-            continue
-        members = _nearest_of_each(waiting.values(), seed.time) | {seed.voter: seed}
-        if len(members) > 1:
-            members = _nearest_of_each(waiting.values(), _mean_time(members.values())) | {seed.voter: seed}
-        for ballot in members.values():
-            taken.add(ballot.id)
-            own = waiting[ballot.voter]
-            del own[own.index(ballot, bisect_left(own, ballot.time, key=_time))]
-        clusters.append(Cluster(seed.kind, _mean_time(members.values()), members))
+    def nearest_of_each(centre: float, seed: int) -> list[int]:
+        first = bisect_left(in_order, centre - REACH_SECONDS, max(seed - _MOST_NEIGHBOURS, 0))
+        end = min(bisect_right(in_order, centre + REACH_SECONDS, first), seed + _MOST_NEIGHBOURS)
+        free = sorted(
+            (place for place in range(first, end) if not is_taken[place]), key=lambda at: -abs(in_order[at] - centre)
+        )
+        return list({ballots[place].voter: place for place in (*free, seed)}.values())
+
+    clusters = []
+    for seed in np.argsort(-density, kind="stable").tolist():
+        if not is_taken[seed]:
+            places = nearest_of_each(in_order[seed], seed)
+            if len(places) > 1:
+                places = nearest_of_each(fmean(in_order[place] for place in places), seed)
+            for place in places:
+                is_taken[place] = True
+            members = {ballots[place].voter: ballots[place] for place in sorted(places)}
+            clusters.append(Cluster(ballots[seed].kind, fmean([in_order[place] for place in places]), members))
     return sorted(clusters, key=_time)
-
-
-def _nearest_of_each(voters_ballots: Iterable[list[Ballot]], centre: float) -> dict[str, Ballot]:
-    nearest = {}
-    for own in voters_ballots:
-        after = bisect_left(own, centre, key=_time)
-        distance = REACH_SECONDS
-        for ballot in own[max(after - 1, 0) : after + 1]:
-            if abs(ballot.time - centre) <= distance:
-                nearest[ballot.voter], distance = ballot, abs(ballot.time - centre)
-    return nearest
-
-
-def _mean_time(ballots: Collection[Ballot]) -> float:
-    return sum(ballot.time for ballot in ballots) / len(ballots)
 
 
 def _join(rough: Ballot, clusters: Sequence[Cluster]) -> bool:
