@@ -3,28 +3,23 @@
 import time
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import asdict, fields
 from datetime import timedelta
 from typing import Any
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import F, Sum
+from django.db.models import F
 from django.utils import timezone
 
-from apps.annotations.coverage import Viewing, stretch_spans, viewings
+from apps.annotations.coverage import stretch_spans
 from apps.annotations.models import DESCRIPTIONS, TIMES, Event, Labelling, Standing
-from apps.annotations.occurrences import live_marks, place
+from apps.annotations.occurrences import MOST_TAGS, place
+from apps.annotations.voters import Electorate
 from apps.matches.event_types import event_types
 from apps.matches.models import Match, MatchQuerySet
-from sadc_platform.engine.consensus.inputs import Ballot, Ruling, Tally, Voter
+from sadc_platform.engine.consensus.inputs import Ruling
 from sadc_platform.engine.consensus.vote import Candidate, reach_consensus
-from sadc_platform.engine.formats.labels import ANNOTATOR_TAG
-from sadc_platform.engine.spans import seconds_in
 
-TALLY_SUMS = {f"all_{field.name}": Sum(field.name) for field in fields(Tally)}
-
-_IMPORTED = "imported"
 _DERIVED = ("event_type_id", "part_id", "status", "is_disputed", "watchers", "mark_ids", *TIMES, *DESCRIPTIONS)
 
 
@@ -45,41 +40,22 @@ def refresh_events(match: Match) -> None:
     labelling = Labelling.objects.filter(match=match, revision__gt=F("agreed_revision")).first()
     if labelling is None:
         return
-    starts, everyone = match.part_starts(), viewings(match)
-    columns = ("id", "user_id", "event_type_id", "part_id", "is_rough", "is_trusted", *TIMES, *DESCRIPTIONS)
-    marks: dict[str, Any] = {str(mark.id): mark for mark in live_marks(match).values_list(*columns, named=True)}
-    ballots = []
-    for name, mark in marks.items():
-        at, start, end = (starts[mark.part_id] + each for each in (mark.time, mark.start, mark.end))
-        ballots.append(Ballot(name, _voter_of(mark), str(mark.event_type_id), at, start, end, mark.is_rough))
-        everyone.setdefault(mark.user_id, Viewing()).is_trusted |= mark.is_trusted
+    starts, electorate = match.part_starts(), Electorate(match)
     stored = list(match.events.order_by())
     consensus = reach_consensus(
-        ballots,
-        _voters(match, everyone, {ballot.voter for ballot in ballots}),
+        electorate.ballots,
+        electorate.voters(),
         duration=match.duration,
         markable_kinds=[str(each.id) for each in event_types(match.team) if each.has_button],
         rulings=[_ruling(event, starts) for event in stored if event.is_decided],
         verified=list(stretch_spans(match, is_verified=True).values()),
     )
     before = {event.id: [getattr(event, name) for name in _DERIVED] for event in stored}
-    events = _events(match, consensus.candidates, stored, marks)
+    events = _events(match, consensus.candidates, stored, electorate.marks)
     changed = [event for event in events if before.get(event.id) != [getattr(event, name) for name in _DERIVED]]
     for event in changed:
         event.index_for_search()
-    mark_counts = Counter(mark.user_id for mark in marks.values())
-    standings = [
-        Standing(
-            match=match,
-            user_id=user_id,
-            is_trusted=viewing.is_trusted,
-            watched_seconds=seconds_in(viewing.seen),
-            marks=mark_counts[user_id],
-            **asdict(consensus.tallies[str(user_id)]),
-        )
-        for user_id, viewing in everyone.items()
-        if user_id
-    ]
+    standings = electorate.standings(consensus.tallies)
 
     with transaction.atomic():
         # Another vote, or an analyst's decision, may have changed the events since they were read.
@@ -97,27 +73,6 @@ def refresh_events(match: Match) -> None:
 def note_decision(match: Match) -> None:
     """Ask for a new vote, and make any that is under way discard its result."""
     Labelling.objects.filter(match=match).update(agreed_revision=F("revision") + 1, revision=F("revision") + 2)
-
-
-def _voter_of(mark: Any) -> str:
-    """Imported files vote as one, except that a file's several annotators are kept apart, so that they can agree."""
-    if mark.user_id:
-        return str(mark.user_id)
-    return next((tag for tag in mark.tags if tag.startswith(ANNOTATOR_TAG)), _IMPORTED)
-
-
-def _voters(match: Match, everyone: Mapping[UUID | None, Viewing], markers: set[str]) -> list[Voter]:
-    elsewhere = Standing.objects.filter(match__team=match.team_id).exclude(match=match)
-    records = {user_id: Tally(*sums) for user_id, *sums in elsewhere.values_list("user").annotate(**TALLY_SUMS)}
-    voters = [
-        Voter(str(user_id), tuple(viewing.seen), viewing.is_trusted, records.get(user_id, Tally()))
-        for user_id, viewing in everyone.items()
-        if user_id
-    ]
-    if None in everyone:
-        imported = sorted(markers - {voter.id for voter in voters}) or [_IMPORTED]
-        voters += [Voter(name, tuple(everyone[None].seen), is_trusted=True) for name in imported]
-    return voters
 
 
 def _ruling(event: Event, starts: Mapping[UUID, float]) -> Ruling:
@@ -159,8 +114,8 @@ def _described(marks: Sequence[Any]) -> dict[str, Any]:
 
     def commonest(name: str) -> str:
         given = [mark for mark in marks if getattr(mark, name)]
-        counts = Counter(getattr(mark, name) for mark in [mark for mark in given if mark.is_trusted] or given)
+        counts = Counter(getattr(mark, name) for mark in [mark for mark in given if mark.is_trusted][:1] or given)
         return max(counts, key=counts.__getitem__, default="")
 
-    tags = list(dict.fromkeys(tag for mark in marks for tag in mark.tags))
+    tags = list(dict.fromkeys(tag for mark in marks for tag in mark.tags))[:MOST_TAGS]
     return {name: tags if name == "tags" else commonest(name) for name in DESCRIPTIONS}

@@ -1,8 +1,9 @@
 """What has been watched. A second that nobody watched is unknown, which is not the same as "no event"."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
+from typing import TypeVar
 from uuid import UUID
 
 from django.db.models import Q
@@ -11,6 +12,8 @@ from apps.accounts.models import User
 from apps.annotations.models import Coverage, Source, Stretch
 from apps.matches.models import Match, Part
 from sadc_platform.engine.spans import Span, merged, seconds_in, within, without
+
+_Key = TypeVar("_Key")
 
 # Rows of an import count only once the whole of it is in.
 COUNTS = Q(label_import=None) | Q(label_import__is_applied=True)
@@ -64,7 +67,7 @@ def add_coverage(match: Match, user: User, spans: Iterable[Span], *, source: Sou
     has_grown = False
     for part, inside in by_part(match, spans):
         rows = Coverage.objects.select_for_update()
-        row, _ = rows.get_or_create(part=part, user=user, source=source, defaults={"is_trusted": is_trusted})
+        row, _ = rows.get_or_create(part=part, user=user, source=source, is_trusted=is_trusted)
         if (grown := merged([*row.spans, *inside], bridge=_SLIVER_SECONDS)) != merged(row.spans):
             row.spans, has_grown = grown, True
             row.save(update_fields=["spans"])
@@ -73,9 +76,13 @@ def add_coverage(match: Match, user: User, spans: Iterable[Span], *, source: Sou
 
 def viewings(match: Match, **only: object) -> dict[UUID | None, Viewing]:
     """Return what each person has watched, in match time. Imported files are together under None."""
-    starts, found = match.part_starts(), defaultdict[UUID | None, Viewing](Viewing)
+    return viewings_by(match, lambda row: row.user_id, **only)
+
+
+def viewings_by(match: Match, key: Callable[[Coverage], _Key], **only: object) -> dict[_Key, Viewing]:
+    starts, found = match.part_starts(), defaultdict[_Key, Viewing](Viewing)
     for row in Coverage.objects.filter(COUNTS, part__in=list(starts), **only):
-        viewing, offset = found[row.user_id], starts[row.part_id]
+        viewing, offset = found[key(row)], starts[row.part_id]
         spans = viewing.reviewed if row.source == Source.REVIEW else viewing.watched
         spans[:] = merged([*spans, *((start + offset, end + offset) for start, end in row.spans)])
         viewing.is_trusted |= row.is_trusted

@@ -1,6 +1,8 @@
 """Agreed events and predictions as label rows."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import replace
 
 from apps.accounts.models import Team
 from apps.annotations.consensus import refresh_events
@@ -9,52 +11,69 @@ from apps.annotations.models import Event
 from apps.detection.services import load_detection
 from apps.matches.models import Match
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
-from sadc_platform.engine.formats.labels import NO_EVENT, Label
+from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.formats.labels import NO_EVENT, ONLY_ROWS_TAG, REVIEW_TAG, Label
 from sadc_platform.engine.formats.registry import write_labels
-from sadc_platform.engine.spans import merged, without
+from sadc_platform.engine.spans import without
 
-# The paper's tables always account for every labelled second.
-_ALWAYS_WITH_NO_EVENT_ROWS = ("csv", "processed", "xlsx", "json")
+# The paper's table with nothing but its four columns.
+PAPER = "paper"
+
+_WITHOUT_TAGS = (PAPER, "processed")
+_ALWAYS_WITH_NO_EVENT_ROWS = (*_WITHOUT_TAGS, "csv", "xlsx", "json")
+
+
+def format_behind(form: str) -> str:
+    return "csv" if form == PAPER else form
 
 
 def _file_name(match: Match) -> str:
     return match.parts.all()[0].file_name
 
 
-def event_labels(match: Match, events: Iterable[Event]) -> list[Label]:
-    starts, file = match.part_starts(), _file_name(match)
-    return [
-        Label(
-            event.event_type.name,
-            starts[event.part_id] + event.start,
-            starts[event.part_id] + event.end,
-            file,
-            time=starts[event.part_id] + event.time,
-            side=event.side,
-            player=event.player,
-            tags=tuple(event.tags),
-            note=event.note,
-        )
-        for event in events
-    ]
+def _event_label(event: Event, offset: float, file: str) -> Label:
+    start, end, time = (offset + at for at in (event.start, event.end, event.time))
+    name, tags = event.event_type.name, tuple(event.tags)
+    return Label(name, start, end, file, time, side=event.side, player=event.player, tags=tags, note=event.note)
 
 
-def match_labels(match: Match, form: str) -> list[Label]:
-    """Return a match's agreed events, with `No event` rows for what was watched and held none."""
+def _tagged(label: Label, tag: str) -> Label:
+    return replace(label, tags=(*label.tags, tag))
+
+
+def match_labels(match: Match, form: str, file: str = "") -> list[Label]:
+    """Return a match's agreed events, and rows that say which other seconds were watched and held none."""
     refresh_events(match)
+    file, starts, known = file or _file_name(match), match.part_starts(), known_time(match)
     events = match.events.agreed().select_related("event_type")
-    labels = event_labels(match, events.filter(event_type__is_key_moment=True) if form == "processed" else events)
-    known = known_time(match)
-    # A file without such rows is taken to cover its whole match, which must then be true.
+    labels = []
+    for event in events.filter(event_type__is_key_moment=True) if form == "processed" else events:
+        label = _event_label(event, starts[event.part_id], file)
+        is_reviewed = any(start <= label.moment <= end + 0.01 for start, end in known.only_reviewed)
+        labels.append(_tagged(label, REVIEW_TAG) if is_reviewed else label)
+
     if form in _ALWAYS_WITH_NO_EVENT_ROWS or not known.is_fully_watched:
-        quiet = without(merged([*known.watched, *known.only_reviewed]), [(label.start, label.end) for label in labels])
-        labels += [Label(NO_EVENT, start, end, _file_name(match)) for start, end in quiet]
+        busy = [(label.start, label.end) for label in labels]
+        quiet = without(known.watched, busy)
+        # Tables round these rows inwards, so a short one may not survive to say that the rest is unknown.
+        if not known.is_fully_watched and all(end - start < 2 for start, end in quiet):
+            labels = [_tagged(label, ONLY_ROWS_TAG) for label in labels]
+        labels += [Label(NO_EVENT, *span, file) for span in quiet]
+        labels += [Label(NO_EVENT, *span, file, tags=(REVIEW_TAG,)) for span in without(known.only_reviewed, busy)]
+    if form in _WITHOUT_TAGS:
+        labels = [label for label in labels if REVIEW_TAG not in label.tags]
     return sorted(labels, key=lambda label: (label.start, label.end))
 
 
 def team_labels(team: Team, form: str) -> list[Label]:
-    matches = team.matches.exclude(labelling=None).order_by("created_at").prefetch_related("parts")
-    return [label for match in matches for label in match_labels(match, form)]
+    """A file name that several matches share gets each one's id as its folder, which an import understands."""
+    matches = list(team.matches.order_by("created_at").select_related("labelling").prefetch_related("parts"))
+    uses = Counter(_file_name(match).casefold() for match in matches)
+    labels = []
+    for match in filter(lambda match: hasattr(match, "labelling"), matches):
+        file = _file_name(match)
+        labels += match_labels(match, form, f"{match.id}/{file}" if uses[file.casefold()] > 1 else file)
+    return labels
 
 
 def prediction_labels(match: Match, detector: str) -> list[Label]:
@@ -67,8 +86,17 @@ def prediction_labels(match: Match, detector: str) -> list[Label]:
     ]
 
 
-def export(labels: Sequence[Label], form: str, *, kick_offs: Sequence[float] = (), is_plain: bool = False) -> bytes:
-    """Write rows. Plain ones leave out all but the paper's four columns."""
-    if is_plain:
+def export(labels: Sequence[Label], form: str, *, kick_offs: Sequence[float] = ()) -> bytes:
+    is_partial = any(ONLY_ROWS_TAG in label.tags for label in labels)
+    if (
+        form in _WITHOUT_TAGS
+        and is_partial
+        and not any(each.label == NO_EVENT and each.end - each.start >= 2 for each in labels)
+    ):
+        raise BadInputError(
+            "Only the seconds of the events were watched. This table cannot say so, and would pass for a whole match. "
+            "Choose SADC CSV, or watch more first."
+        )
+    if form == PAPER:
         labels = [Label(label.label, label.start, label.end, label.file) for label in labels]
-    return write_labels(labels, form, kick_offs=kick_offs)
+    return write_labels(labels, format_behind(form), kick_offs=kick_offs)

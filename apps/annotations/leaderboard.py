@@ -6,8 +6,8 @@ from uuid import UUID
 from django.db.models import Sum
 
 from apps.accounts.models import Team
-from apps.annotations.consensus import TALLY_SUMS
 from apps.annotations.models import Standing
+from apps.annotations.voters import TALLY_SUMS
 from sadc_platform.engine.consensus.inputs import Tally
 
 POINTS_PER_MINUTE = 10

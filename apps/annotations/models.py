@@ -110,6 +110,7 @@ class LabelImport(models.Model):
 
     is_applied = models.BooleanField(default=False)
     added = models.PositiveIntegerField(default=0)
+    made_type_ids = models.JSONField(default=list)
     already_there = models.PositiveIntegerField(default=0)
 
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
@@ -186,7 +187,9 @@ class Coverage(Contribution):
     spans = models.JSONField(default=list)
 
     class Meta:
-        constraints = [models.UniqueConstraint(fields=["part", "user", "source"], name="one_coverage_per_source")]
+        constraints = [
+            models.UniqueConstraint(fields=["part", "user", "source", "is_trusted"], name="one_coverage_per_source")
+        ]
 
 
 class EventQuerySet(TeamScoped["Event"]):

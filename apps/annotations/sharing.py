@@ -72,7 +72,7 @@ def progress_of(match: Match) -> Progress:
 
 
 @transaction.atomic
-def next_assignment(match: Match, user: User) -> Assignment | None:
+def next_assignment(match: Match, user: User, *, offer_skipped: bool = True) -> Assignment | None:
     """Return the stretch that someone has in hand, or else the one that most needs them, or None if none does."""
     theirs = list(Assignment.objects.filter(stretch__part__match=match, user=user).order_by("active_at"))
     if in_hand := next((each for each in theirs if each.state == Assignment.State.OPEN), None):
@@ -88,14 +88,22 @@ def next_assignment(match: Match, user: User) -> Assignment | None:
     def taken(each: StretchProgress) -> int:
         return len(each.viewers | each.working)
 
-    choices = [each for each in fresh if not each.stretch.is_verified and taken(each) < progress.viewers_wanted]
+    def needs_viewer(each: StretchProgress) -> bool:
+        return not each.stretch.is_verified and taken(each) < progress.viewers_wanted and user.id not in each.viewers
+
+    choices = list(filter(needs_viewer, fresh))
     if choices and len(theirs) % CHECK_EVERY == 1:
         choices = [each for each in fresh if each.stretch.is_verified] or choices
+    if not choices and offer_skipped:
+        skipped = {each.stretch_id for each in theirs if each.state == Assignment.State.SKIPPED}
+        choices = [each for each in progress.stretches if each.stretch.id in skipped and needs_viewer(each)]
     if not choices:
         return None
     # Among equals, carry on from where they were, so that the match makes sense to them.
     best = min(choices, key=lambda each: (taken(each), each.span[0] < latest, each.span[0]))
-    return Assignment.objects.create(stretch=best.stretch, user=user)
+    return Assignment.objects.update_or_create(
+        stretch=best.stretch, user=user, defaults={"state": Assignment.State.OPEN}
+    )[0]
 
 
 def finish(match: Match, assignment: Assignment) -> None:

@@ -94,8 +94,8 @@ def _others_view(match: Match, span: Span) -> dict[str, Any]:
     }
 
 
-def go_to_next_stretch(request: HttpRequest, match: Match, user: User) -> HttpResponse:
-    if assignment := sharing.next_assignment(match, user):
+def go_to_next_stretch(request: HttpRequest, match: Match, user: User, *, offer_skipped: bool = True) -> HttpResponse:
+    if assignment := sharing.next_assignment(match, user, offer_skipped=offer_skipped):
         return redirect("stretch", assignment.id)
     messages.success(request, f"Nothing in “{match.title}” needs you just now. Thank you!")
     return redirect("fan_home", match.team.slug)
@@ -119,7 +119,7 @@ def skip_stretch(request: Request, assignment_id: UUID) -> HttpResponse:
     assignment = _own_assignment(request, assignment_id)
     sharing.skip(assignment)
     if match := _if_still_open(request, assignment):
-        return go_to_next_stretch(request, match, request.user)
+        return go_to_next_stretch(request, match, request.user, offer_skipped=False)
     return redirect("stretch", assignment.id)
 
 

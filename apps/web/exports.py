@@ -23,14 +23,14 @@ from sadc_platform.engine.formats.registry import FORMATS
 from sadc_platform.engine.formats.times import parse_kick_offs
 from sadc_platform.engine.timeline import format_time
 
-# The paper's table with nothing but its four columns.
-_PAPER = "paper"
-_TITLES = {_PAPER: "The paper's CSV (four columns)"} | {name: form.title for name, form in FORMATS.items()}
+_TITLES = {exporting.PAPER: "The paper's CSV (four columns)"} | {name: form.title for name, form in FORMATS.items()}
 
 
 class TeamExportForm(forms.Form):
     format = forms.ChoiceField(
-        choices=[(name, title) for name, title in _TITLES.items() if name == _PAPER or FORMATS[name].names_files],
+        choices=[
+            (name, title) for name, title in _TITLES.items() if name == exporting.PAPER or FORMATS[name].names_files
+        ],
         initial="csv",
     )
 
@@ -45,14 +45,9 @@ class MatchExportForm(forms.Form):
 
 
 def _download(labels: Sequence[Label], name: str, chosen: str, times: Sequence[float] = ()) -> HttpResponse:
-    form = _form_name(chosen)
-    content = exporting.export(labels, form, kick_offs=times, is_plain=chosen == _PAPER)
+    form, content = exporting.format_behind(chosen), exporting.export(labels, chosen, kick_offs=times)
     disposition = content_disposition_header(True, safe_download_name(name + FORMATS[form].suffix))
     return HttpResponse(content, FORMATS[form].media_type, headers={"Content-Disposition": disposition})
-
-
-def _form_name(chosen: str) -> str:
-    return "csv" if chosen == _PAPER else chosen
 
 
 @require_safe
@@ -78,7 +73,7 @@ def export_match(request: Request, match_id: UUID) -> HttpResponse:
         if detector in detectors_of(match):
             labels, name = exporting.prediction_labels(match, detector), f"{match.title} predictions"
         else:
-            labels, name = exporting.match_labels(match, _form_name(values["format"])), f"{match.title} labels"
+            labels, name = exporting.match_labels(match, values["format"]), f"{match.title} labels"
         return _download(labels, name, values["format"], parse_kick_offs(values["kick_offs"]))
     return redirect("match_files", match.id)
 
@@ -88,5 +83,5 @@ def export_team(request: Request, slug: str) -> HttpResponse:
     team = team_for(request, slug, Role.ANALYST)
     with showing_errors(request):
         chosen = valid(TeamExportForm(request.GET))["format"]
-        return _download(exporting.team_labels(team, _form_name(chosen)), f"{team.name} labels", chosen)
+        return _download(exporting.team_labels(team, chosen), f"{team.name} labels", chosen)
     return redirect("label_files", team.slug)

@@ -39,6 +39,7 @@ def add_labels(team: Team, path: Path, near: Sequence[Match], options: LabelOpti
             raise BadInputError(f"Nothing was imported. {plan.obstacle}{_remedy(plan)}")
         finish_job(services.confirm(draft, plan), f"Importing {path.name}")
     except BadInputError:
+        draft.refresh_from_db()
         services.remove_import(draft)
         raise
     draft.refresh_from_db()

@@ -184,3 +184,15 @@ def test_a_label_file_goes_through_its_preview_to_a_playable_event_and_out_again
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert "Red card,100,109,match.mp4" in download.value.path().read_text()
+
+
+def test_no_click_or_added_event_is_lost_to_a_redraw(page, match_url):
+    page.goto(f"{match_url}adjudicate/")
+    for seconds, key in ((120, "y"), (150, "r")):
+        go_to(page, seconds)
+        page.keyboard.press(key)
+    expect(page.locator(".occurrence .about")).to_have_text(["Accepted", "Accepted"])
+    page.get_by_text("Side, player, tags and note").click()
+    page.get_by_label("Note").fill("Late tackle")
+    page.locator(".occurrence").first.click()
+    expect(page.locator('.occurrence[aria-current="true"] .name')).to_have_text("Yellow card")

@@ -111,7 +111,7 @@ def plan_import(label_import: LabelImport) -> Plan:
     predictions = sum(label.score is not None for label in found.labels)
     if predictions > MOST_PREDICTIONS:
         raise BadInputError(f"The file holds {predictions:,} predictions, and the limit is {MOST_PREDICTIONS:,}.")
-    has_no_event_rows = any(label.label == NO_EVENT for label in found.labels)
+    has_no_event_rows = any(label.limits_coverage for label in found.labels)
     return Plan(
         format=found.format,
         groups=ordered,
@@ -156,6 +156,8 @@ class _MatchFinder:
                 group.problem = "Several matches have this name." if fitting else "No analysed match has this name."
 
     def _fitting(self, group: Group, is_only_file: bool) -> list[Match]:
+        if by_id := self._by_id.get(group.file.partition("/")[0]):
+            return [by_id]
         name = _file_name(group.file or self._own_name)
         stem, whole = plain_name(name.stem), plain_name(name.name)
         keys = (("name", name.name), ("stem", stem), ("stem", whole), ("title", stem), ("title", whole))

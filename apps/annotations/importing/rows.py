@@ -7,17 +7,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from apps.annotations.coverage import Viewing, by_part, viewings
+from apps.annotations.coverage import by_part
 from apps.annotations.importing.plan import COVERS_ROWS, LEAVE_OUT, Group, Plan
-from apps.annotations.models import DESCRIPTIONS, Coverage, LabelImport, Mark, Source
-from apps.annotations.occurrences import live_marks, place
+from apps.annotations.importing.present import Present
+from apps.annotations.models import Coverage, LabelImport, Mark, Source
+from apps.annotations.occurrences import place
 from apps.detection.services import detectors_of, load_detection
 from apps.matches.event_types import plain_name
 from apps.matches.models import EventType, Match
 from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.moment import Moment
-from sadc_platform.engine.formats.labels import NO_EVENT, Label
-from sadc_platform.engine.spans import Span, merged, within, without
+from sadc_platform.engine.formats.labels import NO_EVENT, ONLY_ROWS_TAG, REVIEW_TAG, Label
+from sadc_platform.engine.spans import Span
 
 
 @dataclass
@@ -27,11 +28,8 @@ class NewRows:
     coverage: list[Coverage] = field(default_factory=list)
     detection: Detection | None = None
     kick_offs: list[float] = field(default_factory=list)
+    added: int = 0
     already_there: int = 0
-
-    @property
-    def added(self) -> int:
-        return len(self.marks) + (len(self.detection.moments) if self.detection else 0)
 
 
 def new_rows(plan: Plan, label_import: LabelImport, types: Mapping[str, EventType]) -> Iterator[NewRows]:
@@ -49,9 +47,10 @@ def new_rows(plan: Plan, label_import: LabelImport, types: Mapping[str, EventTyp
                 for each in by_people
                 if each.label != NO_EVENT and plan.names[plain_name(each.label)].choice != LEAVE_OUT
             ]
-            _add_marks(rows, wanted, label_import, types)
+            marks = [_mark(label, types[plain_name(label.label)], match, label_import) for label in wanted]
             covered = [span for group in groups for span in _covered(group, match, plan, group.file in half_left_out)]
-            _add_coverage(rows, covered, label_import)
+            reviewed = [(label.start, label.end) for label in by_people if REVIEW_TAG in label.tags]
+            _add_labels(rows, marks, {Source.IMPORT: covered, Source.REVIEW: reviewed}, label_import)
         if predicted := [label for label in labels if label.score is not None]:
             _add_predictions(rows, predicted, label_import)
         if len(groups) > 1 and [group.period for group in groups] == list(range(1, len(groups) + 1)):
@@ -59,30 +58,22 @@ def new_rows(plan: Plan, label_import: LabelImport, types: Mapping[str, EventTyp
         yield rows
 
 
-def _add_marks(
-    rows: NewRows, labels: Sequence[Label], label_import: LabelImport, types: Mapping[str, EventType]
+def _add_labels(
+    rows: NewRows, marks: list[Mark], covered: Mapping[Source, list[Span]], label_import: LabelImport
 ) -> None:
-    """A row is already there if an earlier import has its type in the same whole seconds, as formats round to those."""
-    match, starts = rows.match, rows.match.part_starts()
-    earlier: defaultdict[tuple[object, ...], list[Mark]] = defaultdict(list)
-    for mark in live_marks(match).filter(source=Source.IMPORT):
-        for key in _keys(mark, starts[mark.part_id]):
-            earlier[key].append(mark)
-    matched = set()
-    for label in labels:
-        mark = _mark(label, types[plain_name(label.label)], match, label_import)
-        by_edges, by_time = _keys(mark, starts[mark.part_id])
-        alike = earlier[by_edges] if mark.is_rough else [*earlier[by_time], *earlier[by_edges]]
-        if same := next((each.id for each in alike if each.id not in matched), None):
-            matched.add(same)
-            rows.already_there += 1
-        else:
-            rows.marks.append(mark)
-
-
-def _keys(mark: Mark, offset: float) -> tuple[tuple[object, ...], tuple[object, ...]]:
-    edges = (mark.event_type_id, math.floor(offset + mark.start), math.ceil(offset + mark.end))
-    return edges, (mark.event_type_id, math.floor(offset + mark.time))
+    """A file that says anything new is kept whole, so that it still holds when another is removed."""
+    match, present = rows.match, Present(rows.match)
+    marks = [mark for mark in marks if not present.says_more_than(mark)]
+    new = sum(not present.holds(mark) for mark in marks)
+    rows.added += new
+    rows.already_there += len(marks) - new
+    if new or not present.covers(covered[Source.IMPORT], covered[Source.REVIEW]):
+        rows.marks = marks
+        rows.coverage = [
+            Coverage(part=part, label_import=label_import, source=source, is_trusted=True, spans=inside)
+            for source, spans in covered.items()
+            for part, inside in by_part(match, spans)
+        ]
 
 
 def _mark(label: Label, event_type: EventType, match: Match, label_import: LabelImport) -> Mark:
@@ -96,27 +87,17 @@ def _mark(label: Label, event_type: EventType, match: Match, label_import: Label
     else:
         time, mark.is_rough = start + (end - start) * (lead / (lead + lag) if lead + lag else 0.5), True
     place(mark, match, time, start, end)
-    for name in DESCRIPTIONS:
-        setattr(mark, name, list(label.tags) if name == "tags" else getattr(label, name))
+    mark.side, mark.player, mark.note = label.side, label.player, label.note
+    mark.tags = [tag for tag in label.tags if tag not in (REVIEW_TAG, ONLY_ROWS_TAG)]
     return mark
 
 
 def _covered(group: Group, match: Match, plan: Plan, is_half_left_out: bool) -> list[Span]:
     if plan.covers == COVERS_ROWS:
-        return [(label.start, label.end) for label in group.labels]
+        return [(label.start, label.end) for label in group.labels if REVIEW_TAG not in label.tags]
     if is_half_left_out:
         return [(group.offset, max((label.end for label in group.labels), default=0))]
     return [(0, match.duration)]
-
-
-def _add_coverage(rows: NewRows, spans: Sequence[Span], label_import: LabelImport) -> None:
-    match = rows.match
-    spans = merged(within(spans, 0, round(match.duration, 3)))
-    if without(spans, viewings(match, source=Source.IMPORT).get(None, Viewing()).watched) or rows.marks:
-        rows.coverage = [
-            Coverage(part=part, label_import=label_import, source=Source.IMPORT, is_trusted=True, spans=inside)
-            for part, inside in by_part(match, spans)
-        ]
 
 
 def _add_predictions(rows: NewRows, labels: Sequence[Label], label_import: LabelImport) -> None:
@@ -132,6 +113,7 @@ def _add_predictions(rows: NewRows, labels: Sequence[Label], label_import: Label
     if any(essence(load_detection(match, other).moments) == essence(moments) for other in detectors_of(match)):
         rows.already_there += len(moments)
         return
+    rows.added += len(moments)
     scores = np.zeros(math.ceil(match.duration), np.float32)
     seconds = np.minimum([int(moment.time) for moment in moments], len(scores) - 1)
     np.maximum.at(scores, seconds, [moment.score for moment in moments])

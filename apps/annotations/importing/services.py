@@ -2,14 +2,14 @@
 
 import time
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import Any
-from uuid import UUID
 
 from django.core.files import File
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Q, RestrictedError
 from django.utils import timezone
 
 from apps.accounts.models import Team, User
@@ -81,7 +81,7 @@ def apply_import(attempt: Attempt) -> None:
     if (plan := plan_import(draft)).obstacle:
         raise BadInputError(plan.obstacle)
     _delete_rows(draft)
-    types, made = _types_for(plan, draft.team)
+    types = _types_for(plan, draft)
 
     progress, total = attempt.stage("Adding the labels", 0.2, 1), sum(len(group.labels) for group in plan.groups)
     done: list[NewRows] = []
@@ -102,7 +102,7 @@ def apply_import(attempt: Attempt) -> None:
         if _applied(draft.team) != applied_before:
             # Another import got in first, and may hold the same rows. This one is handed back to start again.
             raise StoppedError
-        EventType.objects.filter(id__in=made).update(is_retired=False)
+        EventType.objects.filter(id__in=draft.made_type_ids).update(is_retired=False)
         Coverage.objects.bulk_create(row for rows in done for row in rows.coverage)
         for rows in done:
             if rows.detection:
@@ -122,19 +122,21 @@ def _batches(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
     return (rows[first : first + _BATCH] for first in range(0, len(rows), _BATCH))
 
 
-def _types_for(plan: Plan, team: Team) -> tuple[dict[str, EventType], list[UUID]]:
-    """Return each name's type, and the ids of those that are new. They stay retired until the import is in."""
-    types, made = {}, list[UUID]()
+@transaction.atomic
+def _types_for(plan: Plan, draft: LabelImport) -> dict[str, EventType]:
+    """Return each name's type. New ones stay retired until the import is in."""
+    types = {}
     for key, name in plan.names.items():
         if name.choice == NEW_TYPE:
             name.event_type = new_event_type(
-                team, name=name.text[:100], is_key_moment=name.text == EVENT, is_retired=True
+                draft.team, name=name.text[:100], is_key_moment=name.text == EVENT, is_retired=True
             )
             name.event_type.save()
-            made.append(name.event_type.id)
+            draft.made_type_ids.append(str(name.event_type.id))
         if name.event_type:
             types[key] = name.event_type
-    return types, made
+    draft.save(update_fields=["made_type_ids"])
+    return types
 
 
 def _delete_rows(label_import: LabelImport) -> None:
@@ -145,7 +147,7 @@ def _delete_rows(label_import: LabelImport) -> None:
 
 
 def remove_import(label_import: LabelImport) -> None:
-    """Take back all that an import added. Event types and analysts' decisions stay."""
+    """Take back all that an import added. Event types that came into use and analysts' decisions stay."""
     with transaction.atomic():
         if label_import.job:
             label_import.job.delete()
@@ -159,6 +161,9 @@ def remove_import(label_import: LabelImport) -> None:
     folder = label_import.folder
     with transaction.atomic():
         LabelImport.objects.filter(id=label_import.id).delete()
+        for never_offered in EventType.objects.filter(id__in=label_import.made_type_ids, is_retired=True):
+            with suppress(RestrictedError):
+                never_offered.delete()
         transaction.on_commit(partial(remove_folder, folder))
 
 

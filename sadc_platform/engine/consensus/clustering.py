@@ -1,6 +1,6 @@
 """Group the marks that are about the same event."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left, bisect_right, insort
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
@@ -34,7 +34,7 @@ def cluster_ballots(ballots: Iterable[Ballot], *, trusted: Collection[str]) -> l
         by_kind[ballot.kind].append(ballot)
     clusters = []
     for of_kind in by_kind.values():
-        of_kind = _without_double_taps(of_kind, trusted)
+        of_kind = _without_repeated_answers(_without_double_taps(of_kind, trusted))
         exact = _gather([ballot for ballot in of_kind if not ballot.is_rough])
         clusters += exact + _gather([ballot for ballot in of_kind if ballot.is_rough and not _join(ballot, exact)])
     return sorted(clusters, key=lambda cluster: (cluster.time, cluster.kind))
@@ -48,9 +48,27 @@ def between(clusters: Sequence[Cluster], first: float, last: float) -> range:
 def _without_double_taps(ballots: list[Ballot], trusted: Collection[str]) -> list[Ballot]:
     kept, latest = [], dict[str, float]()
     for ballot in ballots:
-        if ballot.voter in trusted or ballot.time - latest.get(ballot.voter, -np.inf) > DOUBLE_TAP_SECONDS:
+        if ballot.is_answer:
+            kept.append(ballot)
+        elif ballot.voter in trusted or ballot.time - latest.get(ballot.voter, -np.inf) > DOUBLE_TAP_SECONDS:
             kept.append(ballot)
             latest[ballot.voter] = ballot.time
+    return kept
+
+
+def _without_repeated_answers(ballots: list[Ballot]) -> list[Ballot]:
+    marked = defaultdict(list)
+    for ballot in ballots:
+        if not ballot.is_answer:
+            marked[ballot.voter].append(ballot.time)
+    kept = []
+    for ballot in ballots:
+        own = marked[ballot.voter]
+        if not ballot.is_answer:
+            kept.append(ballot)
+        elif bisect_left(own, ballot.time - REACH_SECONDS) == bisect_right(own, ballot.time + REACH_SECONDS):
+            kept.append(ballot)
+            insort(own, ballot.time)
     return kept
 
 

@@ -16,6 +16,8 @@ class Ballot:
     start: float
     end: float
     is_rough: bool = False
+    # From quick review, where the same event can be met twice, or again when the match is watched.
+    is_answer: bool = False
 
 
 @dataclass(frozen=True)
@@ -36,7 +38,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Voter:
-    """A trusted voter is an analyst or an imported file: their marks stand unless a ruling says otherwise."""
+    """A trusted voter is an analyst or a file. Their marks stand, and a later one in the list outranks an earlier."""
 
     id: str
     watched: tuple[Span, ...]

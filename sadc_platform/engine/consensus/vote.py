@@ -87,21 +87,28 @@ def reach_consensus(
     markers, watchers = marked.sum(axis=1), evidence.watched.sum(axis=1)
     probability = found_out.probability.tolist()
     is_carried = np.where(np.isnan(known), found_out.probability >= 0.5, known == 1)
-    outvoted = _outvoted_by_another_kind(clusters, probability, is_carried, np.isnan(known))
+    rank = {
+        voter: (voter in trusted, number if voter in trusted else weights[voter][1]) for voter, number in column.items()
+    }
+    outdone = _outdone_by_another_kind(clusters, probability, is_carried, np.isnan(known))
 
     candidates = []
     for place, cluster in enumerate(clusters):
-        by_weight = tuple(sorted(cluster.by_voter.values(), key=lambda ballot: weights[ballot.voter], reverse=True))
-        is_agreed = bool(is_carried[place]) and place not in outvoted
+        by_weight = tuple(sorted(cluster.by_voter.values(), key=lambda ballot: rank[ballot.voter], reverse=True))
+        is_agreed = bool(is_carried[place])
         if np.isnan(known[place]):
+            is_agreed &= place not in outdone
             is_minority = is_agreed and 2 * markers[place] <= watchers[place]
             is_close = CLOSE_VOTE[0] < probability[place] < CLOSE_VOTE[1]
             is_unanimous = is_agreed and markers[place] == watchers[place]
-            is_disputed = place in outvoted or is_minority or (is_close and not is_unanimous)
+            is_disputed = place in outdone or is_minority or (is_close and not is_unanimous)
+        elif is_agreed:
+            is_disputed = place in outdone and place not in ruled and cluster.kind in markable_kinds
         else:
-            # The analyst's word stands, but they are told when several people since have said otherwise.
-            unseen = {ballot.id for ballot in by_weight} - (ruled[place].ballot_ids if place in ruled else set())
-            is_disputed = not is_agreed and len(unseen) > 1 and probability[place] > CLOSE_VOTE[1]
+            # The decision stands, but analysts are told when a colleague or several fans have since said otherwise.
+            seen = ruled[place].ballot_ids if place in ruled else frozenset()
+            since = [ballot.voter for ballot in by_weight if ballot.id not in seen]
+            is_disputed = not trusted.isdisjoint(since) or (len(since) > 1 and probability[place] > CLOSE_VOTE[1])
         time, start, end = _placed(by_weight, weights)
         candidates.append(
             Candidate(
@@ -138,7 +145,7 @@ def _by_second(spans: Iterable[Span], seconds: int) -> BoolArray:
     return covered
 
 
-def _outvoted_by_another_kind(
+def _outdone_by_another_kind(
     clusters: Sequence[Cluster], probability: Sequence[float], is_carried: BoolArray, is_open: BoolArray
 ) -> set[int]:
     """Different people giving one moment different types disagree. The same people giving it both do not."""
@@ -149,7 +156,7 @@ def _outvoted_by_another_kind(
     return {
         place
         for place, cluster in enumerate(clusters)
-        if is_carried[place] and is_open[place]
+        if is_carried[place]
         for rival in between(clusters, cluster.time - REACH_SECONDS / 2, cluster.time + REACH_SECONDS / 2)
         if is_carried[rival]
         and clusters[rival].kind != cluster.kind

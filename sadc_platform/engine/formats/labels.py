@@ -9,6 +9,11 @@ EVENT, NO_EVENT = "Event", "No event"
 # Begins the tag that says whose row it is, in a file that holds several people's labels of one recording.
 ANNOTATOR_TAG = "Annotator: "
 
+# Marks a row that comes from quick review, whose seconds were picked and not watched in the run of the match.
+REVIEW_TAG = "SADC: quick review"
+# Stands in for `No event` rows where there are none to give, to say that the file covers only its rows.
+ONLY_ROWS_TAG = "SADC: partly watched"
+
 LARGEST_FILE_BYTES = 50 * 10**6
 
 
@@ -41,6 +46,11 @@ class Label:
     place: str = field(default="", compare=False)
     # The period that a row in match time came from. Its time alone cannot tell stoppage time from the next half.
     from_period: int | None = None
+
+    @property
+    def limits_coverage(self) -> bool:
+        """One such row makes its whole file cover only its rows."""
+        return self.label == NO_EVENT or ONLY_ROWS_TAG in self.tags
 
     @property
     def moment(self) -> float:

@@ -24,7 +24,7 @@ def write(labels: Sequence[Label]) -> bytes:
         by_file[label.file].append(label)
     if sum(max(label.end for label in rows) for rows in by_file.values()) > MOST_HOURS * 3600:
         raise BadInputError(f"These rows span more than {MOST_HOURS:,} hours. Process fewer recordings at a time.")
-    gap = _UNWATCHED if any(label.label == NO_EVENT for label in labels) else _QUIET
+    gap = _UNWATCHED if any(label.limits_coverage for label in labels) else _QUIET
     return sadc_csv.write([row for file, rows in by_file.items() for row in _cut(_widen(_draw(rows, gap)), file)])
 
 

@@ -104,3 +104,9 @@ def test_an_event_of_another_match_cannot_be_touched(events, admin, match, open_
     assert decide(admin, match, "accept", mark(match, "Corner", 5, id=events[0]["id"])).status_code == 400
     assert decide(admin, match, "verify", state(admin, open_match)["stretches"][0]).status_code == 404
     assert agreed_events(open_match) == [("Goal", 43), ("Penalty", 120)]
+
+
+def test_a_promotion_does_not_raise_earlier_marks(events, fans, open_match):
+    fans[0].user.memberships.update(role="analyst")
+    send(fans[0], f"{open_match.get_absolute_url()}annotate/work", marks=[mark(open_match, "Red card", 300)])
+    assert agreed_events(open_match) == [("Goal", 43), ("Penalty", 120), ("Red card", 300)]

@@ -12,7 +12,8 @@ from apps.jobs.attempts import attempt_job
 from apps.jobs.services import retry
 from apps.matches.services import kick_offs
 from sadc_platform.engine.errors import BadInputError
-from tests.support.annotating import agreed_events, confirm, do_stretch, mark, preview, send
+from tests.support.annotating import agreed_events, confirm, do_stretch, mark, page_data, preview, send
+from tests.support.recordings import ffmpeg
 from workers.runner import do_step
 
 HEADER = "Event name,Start time (sec.),End time (sec.),File name\n"
@@ -128,7 +129,7 @@ def test_several_annotators_in_one_file_agree_on_one_event(admin, open_match):
 
 
 def test_an_import_that_dies_halfway_shows_nothing_and_its_retry_doubles_nothing(admin, open_match, monkeypatch):
-    previewed = preview(admin, PAPER)
+    previewed = preview(admin, PAPER.replace("Penalty", "Wicket"))
     admin.post(previewed.request["PATH_INFO"], {"confirm": ""})
     job = LabelImport.objects.get().job
 
@@ -143,6 +144,7 @@ def test_an_import_that_dies_halfway_shows_nothing_and_its_retry_doubles_nothing
     retry(job)
     attempt_job(job.id, do_step)
     assert (Mark.objects.count(), len(agreed_events(open_match))) == (2, 2)
+    assert not open_match.team.event_types.get(name="Wicket").is_retired
 
 
 def test_another_teams_match_cannot_be_chosen(admin, add_match, nine_minutes):
@@ -157,3 +159,53 @@ def test_a_file_that_is_not_labels_or_is_too_large_leaves_nothing(admin, stored_
     too_large = preview(admin, b"x" * 50_100_000)
     assert (too_large.status_code, "50 MB" in too_large.text) == (413, True)
     assert (LabelImport.objects.count(), stored_files()) == (0, [])
+
+
+def test_two_files_about_one_goal_make_one_event_and_either_can_be_removed(admin, open_match):
+    old = confirm(admin, preview(admin, HEADER + "Goal,20,40,match1\n"))
+    new = confirm(admin, preview(admin, HEADER[:-1] + ",Player\nGoal,21,42,match1,Number 9\nCorner,99,105,match1,\n"))
+    for _ in (old, new):
+        assert [name for name, _ in agreed_events(open_match)] == ["Goal", "Corner"]
+        assert open_match.events.values_list("start", "end", "player")[0] == (21, 43, "Number 9")
+        admin.post(f"/imports/{old.id}/remove/")
+
+
+def test_a_detail_added_to_a_file_arrives(admin, open_match):
+    confirm(admin, preview(admin, HEADER + "Goal,20,40,match1\n"))
+    assert confirm(admin, preview(admin, HEADER[:-1] + ",Player\nGoal,20,40,match1,Number 9\n")).added == 1
+    assert (len(agreed_events(open_match)), open_match.events.get().player) == (1, "Number 9")
+
+
+@pytest.mark.parametrize("form", ["paper", "processed", "csv", "sportscode", "audacity", "label-studio", "soccernet"])
+def test_a_matchs_own_export_adds_nothing_to_it(admin, fans, open_match, form):
+    do_stretch(fans[0], open_match, mark(open_match, "Goal", 43.4), mark(open_match, "Corner", 120))
+    imported = confirm(admin, preview(admin, export(admin, open_match, form), match=open_match.id))
+    assert (imported.is_applied, imported.added, Mark.objects.count()) == (True, 0, 2)
+
+
+@pytest.fixture
+def copy(add_match, team, nine_minutes, tmp_path):
+    """Another match with the same file name."""
+    return add_match(team, ffmpeg(tmp_path / nine_minutes.name, "-t 530 -i", nine_minutes, "-c copy"))
+
+
+@pytest.mark.parametrize("form", ["csv", "xlsx", "sportscode", "audacity", "label-studio", "soccernet"])
+def test_quick_review_and_bare_marks_never_come_back_as_a_watched_match(admin, open_match, copy, form):
+    url = open_match.get_absolute_url()
+    clip = next(clip for clip in page_data(admin.get(f"{url}review/"))["clips"] if 60 < clip["span"][0] < 500)
+    send(admin, f"{url}annotate/work", marks=[mark(open_match, "Goal", 30, start=20, end=45)], watched=[[22, 40]])
+    assert export(admin, open_match, "paper") == b"", "it is refused, since it would pass for a whole match"
+    send(admin, f"{url}review/answers", answers=[{"id": clip["id"], "version": 1, "seen_until": 540}])
+    previewed = preview(admin, export(admin, open_match, form))
+    confirm(admin, previewed, **{f"matches {group.key}": copy.id for group in previewed.context["plan"].groups})
+    assert known_time(copy).watched == [(20, 45)]
+    assert known_time(copy).reviewed_seconds == pytest.approx(12, abs=1.1)
+    assert (len(agreed_events(copy)), copy.events.get().tags) == (1, [])
+
+
+def test_matches_that_share_a_file_name_stay_apart_in_a_teams_export(admin, open_match, copy):
+    for match, time in ((open_match, 30), (copy, 90)):
+        send(admin, f"{match.get_absolute_url()}annotate/work", marks=[mark(match, "Goal", time)], watched=[[0, 200]])
+    previewed = preview(admin, admin.get("/teams/first-team/labels/export?format=csv").content)
+    assert {group.match for group in previewed.context["plan"].groups} == {open_match, copy}
+    assert confirm(admin, previewed).added == 0

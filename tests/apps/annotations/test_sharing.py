@@ -64,3 +64,10 @@ def test_a_verified_stretch_is_a_hidden_check_that_ranks_care_above_volume(fans,
     assert best.watched_seconds < worst.watched_seconds
     assert best.points > 10 * worst.points
     assert open_match.events.agreed().count() == 3
+
+
+def test_a_skipped_stretch_comes_back_when_no_other_is_left(fans, match):
+    open_to_fans(match, viewers_wanted=3)
+    url, _ = take_stretch(fans[0], match)
+    assert fans[0].post(f"{url}skip/")["Location"].endswith("/annotate/")
+    assert take_stretch(fans[0], match)[0] == url

@@ -90,3 +90,19 @@ def test_a_verified_stretch_checks_even_a_lone_fan():
     )
     assert result.tallies["a"] == Tally(hits=1, misses=1, false_marks=1, seconds=180)
     assert not result.candidates[1].is_agreed
+
+
+def test_a_review_answer_gives_way_to_the_same_persons_mark_or_earlier_answer():
+    answers = [ballot(voter, "Goal", time, is_rough=True, is_answer=True) for voter in "abc" for time in (79, 85)]
+    assert agreed(answers, THREE) == [("Goal", 79)]
+    assert agreed([*answers, *by("abc", "Goal", 80)], THREE) == [("Goal", 80)]
+
+
+def test_analysts_who_contradict_each_other_raise_a_dispute():
+    cards = [*by(["analyst"], "Yellow card", 30), *by(["other"], "Red card", 30)]
+    found = candidates(cards, [ANALYST, Voter("other", ALL, is_trusted=True)])
+    assert sorted((each.is_agreed, each.is_disputed) for each in found) == [(True, False), (True, True)]
+    wrong = by("a", "Goal", 100)
+    rejection = Ruling("r", False, "Goal", 100, frozenset({wrong[0].id}))
+    [marked_since] = candidates([*wrong, *by(["analyst"], "Goal", 107)], [A, ANALYST], rulings=[rejection])
+    assert marked_since.is_disputed

@@ -46,8 +46,13 @@ async function decide(action) {
   if ((await theCase.decide(action, event)) && event.is_disputed && theCase.selected?.id === event.id) nextDispute(1, event);
 }
 
-function add(type = [...find("editor").elements.type.options].find((option) => !option.hidden)?.value) {
+function draft(type = [...find("editor").elements.type.options].find((option) => !option.hidden)?.value) {
   if (type) theCase.edit({ ...newItem(type, player.time), mark_ids: [] });
+}
+
+function addNow(type) {
+  draft(type);
+  decide("accept");
 }
 
 function about({ status, is_disputed: isDisputed, mark_ids: marks, watchers }) {
@@ -91,7 +96,7 @@ const buttons = {
   accept: () => decide("accept"),
   reject: () => decide("reject"),
   reopen: () => decide("reopen"),
-  add: () => add(),
+  add: () => draft(),
   "next-dispute": () => nextDispute(1),
   "previous-dispute": () => nextDispute(-1),
   verify: () => theCase.decide(stretchHere().isVerified ? "unverify" : "verify", { id: stretchHere().id }),
@@ -100,7 +105,7 @@ const once = (action) => ({ repeat }) => repeat || action();
 connectTransport(player, view, {
   buttons,
   keys: {
-    ...typeKeys((type, isShifted) => (isShifted && theCase.selected ? theCase.edit({ ...theCase.selected, type }) : add(type))),
+    ...typeKeys((type, isShifted) => (isShifted && theCase.selected ? theCase.edit({ ...theCase.selected, type }) : addNow(type))),
     ...editor.keys,
     enter: once(buttons.accept),
     delete: once(buttons.reject),

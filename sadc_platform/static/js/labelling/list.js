@@ -6,31 +6,33 @@ import { pageData } from "../player/stage.js";
 
 const describe = ({ side, player, tags = [], note }) => [side, player, ...tags, note].filter(Boolean).join(" · ");
 let scrolledTo;
+// Rows are kept and updated, since one that is replaced between press and release loses its click.
+let rowsById = new Map();
 
 export const inTimeOrder = (items) => [...items].sort((one, other) => one.time - other.time);
 
 export function showOccurrences(items, { selected, onSelect, about = describe }) {
   const list = document.querySelector("#occurrences");
-  const focused = [...list.children].findIndex((row) => row.contains(document.activeElement));
-  const rows = items.map((item) => {
-    const row = document.querySelector("#occurrence-row").content.firstElementChild.cloneNode(true);
+  const blank = document.querySelector("#occurrence-row").content.firstElementChild;
+  rowsById = new Map(items.map(({ id }) => [id, rowsById.get(id) ?? blank.cloneNode(true)]));
+  for (const item of items) {
+    const button = rowsById.get(item.id).firstElementChild;
     const type = pageData.types[item.type];
-    row.querySelector("circle").setAttribute("fill", type?.colour ?? "gray");
+    button.querySelector("circle").setAttribute("fill", type?.colour ?? "gray");
     for (const [part, text] of Object.entries({ time: formatTime(item.time), name: type?.name ?? "New type", about: about(item) })) {
-      row.querySelector(`.${part}`).textContent = text;
+      const element = button.querySelector(`.${part}`);
+      if (element.textContent !== text) element.textContent = text;
     }
-    row.firstElementChild.classList.toggle("is-disputed", Boolean(item.is_disputed));
-    if (item.id === selected?.id) row.firstElementChild.setAttribute("aria-current", "true");
-    row.firstElementChild.addEventListener("click", () => {
+    button.classList.toggle("is-disputed", Boolean(item.is_disputed));
+    button.setAttribute("aria-current", item.id === selected?.id);
+    button.onclick = () => {
       onSelect(item);
       if (!document.querySelector("#editor")) showStage();
-    });
-    return row;
-  });
-  list.replaceChildren(...rows);
-  // After a key press the focus must stay in the list; after a click it must not.
-  if (document.documentElement.dataset.input === "keyboard") rows[focused]?.firstElementChild.focus({ preventScroll: true });
-  if (selected?.id !== scrolledTo) scrollWithin(list, list.querySelector("[aria-current]")?.parentElement);
+    };
+  }
+  const rows = [...rowsById.values()];
+  if (rows.length !== list.children.length || rows.some((row, index) => row !== list.children[index])) list.replaceChildren(...rows);
+  if (selected?.id !== scrolledTo) scrollWithin(list, rowsById.get(selected?.id));
   scrolledTo = selected?.id;
   document.querySelector("#count").textContent = items.length;
   document.querySelector("#nothing-listed")?.toggleAttribute("hidden", items.length > 0);
