@@ -61,7 +61,8 @@ def _one_round(browser, server, session, path):
     last_byte, shown = page.evaluate("[sessionStorage.lastByte / 1000, momentsShown / 1000]")
     figures = {
         "Upload over loopback (MB/s)": path.stat().st_size / 1e6 / (last_byte - started),
-        "Web processes' growth during it (MB)": max(megabytes) - megabytes[1],
+        "Web processes' growth over its first 90% (MB)": max(megabytes[: len(megabytes) * 9 // 10]) - megabytes[1],
+        "The same, with the check of the finished file (MB)": max(megabytes) - megabytes[1],
         "Last byte to moments on the page (s)": shown - last_byte,
     }
 

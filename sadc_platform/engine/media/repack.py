@@ -1,8 +1,10 @@
 """Write a whole recording into another container, on the clock by which it was analysed."""
 
 import tempfile
-from collections.abc import Sequence
-from contextlib import suppress
+import threading
+from collections.abc import Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO
 
@@ -19,6 +21,10 @@ _BYTES_PER_SAMPLE = 4
 
 # In these FFmpeg counts time from the first stream that it reads, so a picture read alone loses its late start.
 _TIMED_FROM_STREAMS_IN_USE = ("mpegts", "mpeg", "ogg")
+
+
+class _BrokenSoundError(Exception):
+    pass
 
 
 def repack(
@@ -39,11 +45,18 @@ def repack(
     source = input_arguments(recording)
     picture = ["-map", f"0:{recording.picture.stream}"] if recording.picture else []
     track = ["-map", f"0:a:{recording.sound.track}"]
-    if (end := _end_if_unbroken(recording, progress)) is not None:
-        with suppress(FFmpegFailedError):
-            run_ffmpeg([*source, *picture, *track, *sound, *output], out, seconds=seconds, progress=progress)
-            if abs(probe(out).sound.end - end) < _LARGEST_DISAGREEMENT_SECONDS:
-                return
+    with suppress(FFmpegFailedError, _BrokenSoundError), _checking_sound(recording) as check:
+
+        def while_unbroken(fraction: float) -> None:
+            if check.done():
+                check.result()
+            progress(fraction)
+
+        run_ffmpeg([*source, *picture, *track, *sound, *output], out, seconds=seconds, progress=while_unbroken)
+        while not wait([check], timeout=0.25).done:
+            progress(1)
+        if abs(probe(out).sound.end - check.result()) < _LARGEST_DISAGREEMENT_SECONDS:
+            return
     with tempfile.NamedTemporaryFile(dir=out.parent) as samples:
         _write_samples(recording, samples, progress)
         raw = ["-f", "s16le", "-ar", str(SOUND_RATE), "-ch_layout", "stereo", "-i", file_url(Path(samples.name))]
@@ -53,17 +66,27 @@ def repack(
         run_ffmpeg(arguments, out, seconds=seconds, progress=progress)
 
 
-def _end_if_unbroken(recording: Recording, progress: Progress) -> float | None:
-    end = 0.0
-    try:
-        for block in decode_sound(recording, strict=True):
-            progress(0)
-            if block.follows_a_break:
-                return None
-            end = block.end_sample / SAMPLE_RATE
-    except av.FFmpegError:
-        return None
-    return end
+@contextmanager
+def _checking_sound(recording: Recording) -> Iterator[Future[float]]:
+    """Decode the sound beside FFmpeg's work, which takes about as long. The result is where the sound ends."""
+    is_over = threading.Event()
+
+    def end_of_unbroken_sound() -> float:
+        end = 0.0
+        try:
+            for block in decode_sound(recording, strict=True):
+                if block.follows_a_break or is_over.is_set():
+                    raise _BrokenSoundError
+                end = block.end_sample / SAMPLE_RATE
+        except av.FFmpegError as error:
+            raise _BrokenSoundError from error
+        return end
+
+    with ThreadPoolExecutor(1) as pool:
+        try:
+            yield pool.submit(end_of_unbroken_sound)
+        finally:
+            is_over.set()
 
 
 def _write_samples(recording: Recording, file: IO[bytes], progress: Progress) -> None:
