@@ -81,8 +81,7 @@ def prediction_labels(match: Match, detector: str) -> list[Label]:
     least = 0 if detector.startswith("import:") else DEFAULT_MIN_SCORE
     return [
         Label(moment.label, moment.start, moment.end, _file_name(match), time=moment.time, score=moment.score)
-        for moment in sorted(detection.moments, key=lambda moment: moment.time)
-        if moment.score >= least
+        for moment in sorted(detection.listed(least), key=lambda moment: moment.time)
     ]
 
 

@@ -11,7 +11,6 @@ from apps.annotations.models import Assignment, Labelling, Mark, ReviewAnswer, R
 from apps.annotations.occurrences import checked_batch, cleaned, place
 from apps.detection.services import load_detection
 from apps.matches.models import Match
-from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.review_clips import pick_review_clips
 from sadc_platform.engine.spans import Span, seconds_in, within
@@ -48,7 +47,7 @@ def review_queue(match: Match, user: User) -> dict[ReviewClip, Span]:
 def _pick_clips_once(match: Match) -> None:
     if ReviewClip.objects.filter(part__match=match).exists():
         return
-    moments = [moment for moment in load_detection(match).moments if moment.score >= DEFAULT_MIN_SCORE]
+    moments = load_detection(match).listed()
     rows = []
     for position, clip in enumerate(pick_review_clips(moments, match.duration, seed=match.id.int)):
         part, offset = match.locate(clip.time)

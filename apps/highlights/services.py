@@ -37,7 +37,7 @@ def request_reel(match: Match, *, length_seconds: int, min_score: float, request
 
 
 def moments_for(reel: Reel) -> list[Moment]:
-    return [moment for moment in load_detection(reel.match).moments if moment.score >= reel.min_score]
+    return load_detection(reel.match).listed(reel.min_score)
 
 
 def record_render(reel: Reel, clips: Sequence[Clip], *, name: str, size: int) -> None:

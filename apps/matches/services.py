@@ -7,10 +7,10 @@ from django.db import transaction
 from django.forms import DateInput, ModelForm
 
 from apps.accounts.models import Team, User
+from apps.forms import valid
 from apps.jobs.models import JobKind, Queue
 from apps.jobs.services import enqueue
 from apps.matches.models import DETAILS, FeatureFile, Match, Part, Period
-from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.features.frames import FEATURE_VERSION
 from sadc_platform.engine.media.playback import playable_type
 from sadc_platform.engine.media.probe import Recording
@@ -28,11 +28,7 @@ class DetailsForm(ModelForm[Match]):
 
 def check_details(details: Mapping[str, Any]) -> dict[str, Any]:
     """Return the details as they are stored, or raise `BadInputError` naming the one that is wrong."""
-    form = DetailsForm(dict(details))
-    if not form.is_valid():
-        field = next(field for field in form if field.errors)
-        raise BadInputError(f"{field.label}: {field.errors[0]}")
-    return form.cleaned_data
+    return valid(DetailsForm(dict(details)))
 
 
 def update_details(match: Match, details: Mapping[str, Any]) -> None:

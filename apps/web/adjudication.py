@@ -26,7 +26,6 @@ from apps.matches.models import Match
 from apps.web.access import Request, analysed_match_for
 from apps.web.page_data import occurrences, player_context
 from apps.web.replies import json_view
-from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.errors import BadInputError
 
 DECISIONS_SHOWN = 200
@@ -90,8 +89,7 @@ def _predictions(match: Match) -> list[dict[str, Any]]:
             "name": title,
             "moments": [
                 {"time": moment.time, "start": moment.start, "end": moment.end}
-                for moment in load_detection(match, detector).moments
-                if moment.score >= DEFAULT_MIN_SCORE
+                for moment in load_detection(match, detector).listed()
             ],
         }
         for detector, title in detectors_of(match).items()

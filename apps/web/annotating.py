@@ -23,7 +23,6 @@ from apps.matches.models import Match
 from apps.web.access import Request, analysed_match_for, annotatable_match_for
 from apps.web.page_data import occurrences, player_context
 from apps.web.replies import json_view, showing_errors
-from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.spans import Span, within
 
 
@@ -88,8 +87,8 @@ def _others_view(match: Match, span: Span) -> dict[str, Any]:
         ],
         "moments": [
             {"time": moment.time, "start": moment.start, "end": moment.end}
-            for moment in load_detection(match).moments
-            if span[0] <= moment.time <= span[1] and moment.score >= DEFAULT_MIN_SCORE
+            for moment in load_detection(match).listed()
+            if span[0] <= moment.time <= span[1]
         ],
     }
 

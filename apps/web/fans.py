@@ -15,10 +15,11 @@ from apps.annotations import labelling, sharing
 from apps.annotations.coverage import known_time
 from apps.annotations.leaderboard import leaderboard
 from apps.annotations.marks import span_of
+from apps.forms import valid
 from apps.matches.models import Match
 from apps.web.access import Request, analysed_match_for, team_for
 from apps.web.members import ExpiryForm
-from apps.web.replies import showing_errors, valid
+from apps.web.replies import showing_errors
 from apps.web.teams import remember_team
 
 LEADERS_SHOWN = 20

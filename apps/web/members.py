@@ -12,8 +12,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts import members
 from apps.accounts.models import Invitation, Membership, Role, Team
+from apps.forms import valid
 from apps.web.access import Request, team_for
-from apps.web.replies import showing_errors, valid
+from apps.web.replies import showing_errors
 
 EXPIRIES = [(1, "1 day"), (7, "7 days"), (30, "30 days"), ("", "Until revoked")]
 

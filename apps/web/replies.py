@@ -6,18 +6,10 @@ from contextlib import contextmanager
 from functools import wraps
 from typing import Any
 
-from django import forms
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from sadc_platform.engine.errors import BadInputError
-
-
-def valid(form: forms.Form) -> dict[str, Any]:
-    if not form.is_valid():
-        field = next(field for field in form if field.errors)
-        raise BadInputError(f"{field.label}: {field.errors[0]}")
-    return form.cleaned_data
 
 
 @contextmanager

@@ -32,7 +32,7 @@ def detect_files(files: Sequence[Path], *, as_json: bool, min_score: float, reel
     if timeline.duration > max_match_seconds() + len(parts):
         raise TooLongError.over(max_match_seconds())
     detection = excitement.detect(join_parts(parts))
-    moments = [moment for moment in detection.moments if moment.score >= min_score]
+    moments = detection.listed(min_score)
     click.echo(_as_json(detection, moments) if as_json else _as_table(detection, moments))
     if reel:
         _write_reel(recordings, timeline, moments, reel, length)
