@@ -105,7 +105,10 @@ def receive(upload: Upload, offset: int, read: Callable[[int], bytes], *, progre
                 raise WrongOffsetError
             upload.running_hash = staging.append(file, upload, piece)
             upload.received = offset = offset + len(piece)
-            upload.save(update_fields=["running_hash", "received", "touched_at"])
+            row = Upload.objects.filter(id=upload.id)
+            # The upload may have been cancelled while this piece was being written.
+            if not row.update(running_hash=upload.running_hash, received=offset, touched_at=timezone.now()):
+                raise Upload.DoesNotExist
         progress(offset / upload.size)
 
 

@@ -157,3 +157,15 @@ def test_cancelled_and_abandoned_uploads_are_removed_and_matches_are_not(admin, 
     Upload.objects.update(touched_at=timezone.now() - timedelta(days=8))
     uploads.discard_abandoned()
     assert (stored_files(), Upload.objects.count(), Match.objects.count()) == (kept, 0, 1)
+
+
+def test_cancelling_while_a_piece_is_being_written_is_no_server_error(admin, content, monkeypatch, stored_files):
+    append = staging.append
+
+    def cancel_meanwhile(file, upload, piece):
+        uploads.discard(upload)
+        return append(file, upload, piece)
+
+    monkeypatch.setattr(staging, "append", cancel_meanwhile)
+    assert patch(admin, create(admin, len(content))["Location"], 0, content).status_code == 404
+    assert (Match.objects.count(), stored_files()) == (0, [])
