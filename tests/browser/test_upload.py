@@ -38,11 +38,10 @@ def test_a_reload_resumes_where_the_server_got_to(page, site, recording):
     page.get_by_label("Competition").fill("Typed meanwhile")
     with page.expect_response("**/details"):
         page.keyboard.press("Tab")
-    page.close()
+    page.reload()
 
-    page, offsets = page.context.new_page(), []
+    offsets = []
     page.on("request", lambda sent: sent.method == "PATCH" and offsets.append(int(sent.headers["upload-offset"])))
-    page.goto(f"{site.url}/teams/{TEAM}/upload/")
     expect(page.get_by_text("Choose the same file again")).to_be_visible()
     with page.expect_file_chooser() as chooser:
         page.get_by_role("button", name="Continue").click()
