@@ -18,6 +18,8 @@ app.add_defaults(
         "task_ignore_result": True,
         "worker_enable_remote_control": False,
         "worker_hijack_root_logger": False,
+        # In kilobytes. TensorFlow never gives memory back, so a worker that has grown is replaced between jobs.
+        "worker_max_memory_per_child": 1_800_000,
         "worker_prefetch_multiplier": 1,
     }
 )

@@ -58,6 +58,7 @@ INSTALLED_APPS = [
     "apps.matches",
     "apps.detection",
     "apps.annotations",
+    "apps.training",
     "apps.highlights",
     "apps.web",
 ]

@@ -3,6 +3,7 @@
 import numpy as np
 from django.conf import settings
 
+from apps.detection.inference import run_active_model
 from apps.detection.services import save_detection
 from apps.jobs.attempts import Attempt
 from apps.matches import services
@@ -48,3 +49,4 @@ def analyse_match(attempt: Attempt) -> None:
             )
         services.record_analysis(match, thumbnail=thumbnail)
         save_detection(match, detection)
+        run_active_model(match)

@@ -3,17 +3,24 @@
 import time
 
 from apps.annotations.importing.services import IMPORT, apply_import
+from apps.detection.inference import INFER, INFER_ALL
 from apps.highlights.services import RENDER
 from apps.jobs.attempts import HEARTBEAT_SECONDS, Attempt, attempt_job
 from apps.jobs.models import Job, Status
 from apps.jobs.sweeper import sweep_jobs
 from apps.matches.services import ANALYSE, CONVERT
 from apps.operations.demo import GENERATE
+from apps.training.downloads import PACK
+from apps.training.reports import REPORT
+from apps.training.runs import TRAIN
 from sadc_platform.engine.progress import Progress, ignore_progress
 from workers.analysis import analyse_match
 from workers.conversion import convert_for_browsers
+from workers.dataset_download import pack_dataset
 from workers.demo import generate_match
+from workers.inference import run_model
 from workers.reels import render_reel
+from workers.training import make_report, train_model
 
 _STEPS = {
     ANALYSE.name: analyse_match,
@@ -21,6 +28,11 @@ _STEPS = {
     RENDER.name: render_reel,
     GENERATE.name: generate_match,
     IMPORT.name: apply_import,
+    INFER.name: run_model,
+    INFER_ALL.name: run_model,
+    TRAIN.name: train_model,
+    REPORT.name: make_report,
+    PACK.name: pack_dataset,
 }
 
 

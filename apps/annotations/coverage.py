@@ -1,7 +1,7 @@
 """What has been watched. A second that nobody watched is unknown, which is not the same as "no event"."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import TypeVar
 from uuid import UUID
@@ -100,8 +100,19 @@ def stretch_spans(match: Match, **only: object) -> dict[Stretch, Span]:
 
 
 def known_time(match: Match) -> Known:
-    everyone = viewings(match).values()
-    verified = stretch_spans(match, is_verified=True).values()
-    watched = merged([*verified, *(span for viewing in everyone for span in viewing.watched)], bridge=_SLIVER_SECONDS)
-    reviewed = merged(span for viewing in everyone for span in viewing.reviewed)
-    return Known(watched, without(reviewed, watched), match.duration)
+    return known_times([match])[match.id]
+
+
+def known_times(matches: Sequence[Match]) -> dict[UUID, Known]:
+    places = {part: (match.id, start) for match in matches for part, start in match.part_starts().items()}
+    covered = Coverage.objects.filter(COUNTS, part__match__in=matches).values_list("part_id", "source", "spans")
+    verified = Stretch.objects.filter(part__match__in=matches, is_verified=True).values_list("part_id", "start", "end")
+    spans = defaultdict[tuple[UUID, bool], list[Span]](list)
+    for part, source, inside in [*covered, *((part, Source.WATCHING, [(start, end)]) for part, start, end in verified)]:
+        match_id, offset = places[part]
+        spans[match_id, source == Source.REVIEW] += [(start + offset, end + offset) for start, end in inside]
+    known = {}
+    for match in matches:
+        watched = merged(spans[match.id, False], bridge=_SLIVER_SECONDS)
+        known[match.id] = Known(watched, without(merged(spans[match.id, True]), watched), match.duration)
+    return known

@@ -76,6 +76,8 @@ class ReviewClip(models.Model):
     start = models.FloatField()
     end = models.FloatField()
     is_sample = models.BooleanField()
+    # The detector that is least sure about this clip, if any.
+    doubted_by = models.CharField(max_length=64, blank=True)
 
     class Meta:
         ordering = ["position"]

@@ -9,10 +9,11 @@ from apps.annotations.coverage import add_coverage, stretch_spans, viewing_of
 from apps.annotations.labelling import labelling_of, note_change
 from apps.annotations.models import Assignment, Labelling, Mark, ReviewAnswer, ReviewClip, Source
 from apps.annotations.occurrences import checked_batch, cleaned, place
-from apps.detection.services import load_detection
+from apps.detection.services import load_detection, usual_detector
 from apps.matches.models import Match
+from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.review_clips import pick_review_clips
+from sadc_platform.engine.review_clips import PickedClip, least_certain_clips, pick_review_clips
 from sadc_platform.engine.spans import Span, seconds_in, within
 
 
@@ -26,8 +27,8 @@ class AnswerForm(forms.Form):
 
 def review_queue(match: Match, user: User) -> dict[ReviewClip, Span]:
     """Return the clips that still need this person's answer, with where each lies in the match."""
-    wanted = labelling_of(match).viewers_wanted
-    _pick_clips_once(match)
+    wanted, detector = labelling_of(match).viewers_wanted, usual_detector(match)
+    _pick_clips(match, detector)
     clips = ReviewClip.objects.filter(part__match=match).annotate(
         answered=Count("answers"), settled=Count("answers", filter=Q(answers__is_trusted=True) | Q(answers__user=user))
     )
@@ -39,24 +40,34 @@ def review_queue(match: Match, user: User) -> dict[ReviewClip, Span]:
     )
     spans = {
         clip: (starts[clip.part_id] + clip.start, starts[clip.part_id] + clip.end)
-        for clip in clips.filter(settled=0).order_by("position")
+        for clip in sorted(clips.filter(settled=0), key=lambda clip: (clip.doubted_by != detector, clip.position))
     }
     return {clip: span for clip, span in spans.items() if seconds_in(within(done, *span)) < (span[1] - span[0]) / 2}
 
 
-def _pick_clips_once(match: Match) -> None:
-    if ReviewClip.objects.filter(part__match=match).exists():
+def _pick_clips(match: Match, detector: str) -> None:
+    """Pick a match's clips the first time, and those that a model is least sure of the first time it is active."""
+    stored = ReviewClip.objects.filter(part__match=match)
+    if (stored if detector == excitement.NAME else stored.filter(doubted_by=detector)).exists():
         return
-    moments = load_detection(match).listed()
-    rows = []
-    for position, clip in enumerate(pick_review_clips(moments, match.duration, seed=match.id.int)):
-        part, offset = match.locate(clip.time)
-        time, start, end = (at - offset for at in (clip.time, clip.start, clip.end))
-        rows.append(ReviewClip(part=part, position=position, time=time, start=start, end=end, is_sample=clip.is_sample))
+    detection, starts = load_detection(match, detector), match.part_starts()
     with transaction.atomic():
         Labelling.objects.select_for_update().get(match=match)
-        if not ReviewClip.objects.filter(part__match=match).exists():
-            ReviewClip.objects.bulk_create(rows)
+        rows = list(stored)
+        for clip in () if rows else pick_review_clips(detection.listed(), match.duration, seed=match.id.int):
+            rows.append(_row(match, clip, position=len(rows)))
+        for clip in () if detector == excitement.NAME else least_certain_clips(detection.moments, match.duration):
+            same = (row for row in rows if row.start <= clip.time - starts[row.part_id] <= row.end)
+            if not (row := next(same, None)):
+                rows.append(row := _row(match, clip, position=len(rows)))
+            row.doubted_by = detector
+        ReviewClip.objects.bulk_create(rows, update_conflicts=True, update_fields=["doubted_by"], unique_fields=["id"])
+
+
+def _row(match: Match, clip: PickedClip, *, position: int) -> ReviewClip:
+    part, offset = match.locate(clip.time)
+    time, start, end = (at - offset for at in (clip.time, clip.start, clip.end))
+    return ReviewClip(part=part, position=position, time=time, start=start, end=end, is_sample=clip.is_sample)
 
 
 def save_answers(match: Match, user: User, answers: object) -> dict[str, str]:

@@ -17,6 +17,7 @@ class Reel(models.Model):
     match = models.ForeignKey(Match, models.CASCADE, related_name="reels")
     length_seconds = models.PositiveIntegerField()
     min_score = models.FloatField()
+    detector = models.CharField(max_length=64, default="excitement")
     job = models.OneToOneField(Job, models.RESTRICT, related_name="reel")
 
     file = models.FileField(max_length=200, blank=True)

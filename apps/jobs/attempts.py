@@ -23,6 +23,7 @@ from sadc_platform.engine.progress import Progress, ignore_progress
 from sadc_platform.engine.timeline import format_time
 
 HEARTBEAT_SECONDS = 0.5
+_PACE_KNOWN_AFTER_SECONDS = 1
 
 logger = logging.getLogger(__name__)
 
@@ -47,16 +48,21 @@ class Attempt:
         self.scratch: Path = settings.SCRATCH_DIR / attempt_name(job)
         self._is_stopping, self._watcher = is_stopping, watcher
         self._stage, self._progress = "Starting", 0.0
+        self._seconds_left: float | None = None
         self._unpublished: list[str] = []
         self._over = threading.Event()
 
     def stage(self, name: str, start: float, end: float) -> Progress:
         """Begin a stage that covers `start` to `end` of the job. Its callback raises if the attempt must stop."""
+        began = time.monotonic()
 
         def report(fraction: float) -> None:
             if self._over.is_set() or self._is_stopping():
                 raise StoppedError
             self._stage, self._progress = name, start + (end - start) * fraction
+            spent, done = time.monotonic() - began, self._progress - start
+            is_known = spent > _PACE_KNOWN_AFTER_SECONDS and done > 0
+            self._seconds_left = spent / done * (1 - self._progress) if is_known else None
             self._watcher(self._progress)
 
         report(0)
@@ -69,6 +75,14 @@ class Attempt:
             name = f"{folder}/{path.stem}-{attempt_name(self.job)}{path.suffix}"
             self._unpublished.append(default_storage.save(name, _MovableFile(file, str(path))))
         return self._unpublished[-1]
+
+    @contextmanager
+    def saving(self) -> Iterator[None]:
+        """Commit a piece of the work that stands by itself, or nothing if the job is not ours."""
+        with transaction.atomic():
+            if not services.while_running(self.job).select_for_update().exists():
+                raise StoppedError
+            yield
 
     @contextmanager
     def publishing(self) -> Iterator[None]:
@@ -102,7 +116,8 @@ class Attempt:
                 if time.monotonic() > deadline:
                     services.fail(self.job, f"This took longer than its limit of {format_time(limit)}.")
                 row = services.while_running(self.job)
-                if not row.update(heartbeat_at=timezone.now(), stage=self._stage, progress=self._progress):
+                state = {"stage": self._stage, "progress": self._progress, "seconds_left": self._seconds_left}
+                if not row.update(heartbeat_at=timezone.now(), **state):
                     self._over.set()
             except DatabaseError:
                 logger.exception("Job %s missed a heartbeat.", self.job.id)

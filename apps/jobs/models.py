@@ -5,7 +5,7 @@ from typing import Self
 from django.db import models
 from django.utils import timezone
 
-from apps.accounts.models import Team, TeamScoped
+from apps.accounts.models import Role, Team, TeamScoped
 
 
 class Queue(models.TextChoices):
@@ -14,6 +14,8 @@ class Queue(models.TextChoices):
     ANALYSIS = "analysis"
     REELS = "reels"
     CONVERSION = "conversion"
+    INFERENCE = "inference"
+    TRAINING = "training"
 
 
 class Status(models.TextChoices):
@@ -53,6 +55,7 @@ class Job(models.Model):
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     stage = models.CharField(max_length=100, blank=True)
     progress = models.FloatField(default=0)
+    seconds_left = models.FloatField(null=True)
     error = models.TextField(blank=True)
 
     attempt = models.PositiveIntegerField(default=0)
@@ -73,6 +76,10 @@ class Job(models.Model):
     @property
     def is_done(self) -> bool:
         return self.status == Status.DONE
+
+    @property
+    def role_to_change(self) -> Role:
+        return Role.ADMIN if self.queue == Queue.TRAINING else Role.ANALYST
 
     @property
     def percent(self) -> int:

@@ -88,4 +88,5 @@ def retry(job: Job) -> None:
 
 
 def _waiting() -> dict[str, Any]:
-    return {"status": Status.QUEUED, "stage": "", "progress": 0, "sends": 0, "resend_at": timezone.now()}
+    fresh = {"stage": "", "progress": 0, "seconds_left": None}
+    return {"status": Status.QUEUED, "sends": 0, "resend_at": timezone.now(), **fresh}

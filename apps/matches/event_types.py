@@ -1,6 +1,5 @@
 """A team's event types."""
 
-import re
 from typing import Any
 
 from django import forms
@@ -8,29 +7,10 @@ from django.db import transaction
 
 from apps.accounts.models import Team
 from apps.matches.models import EventType
+from sadc_platform.engine.event_names import USUAL_TYPES, plain_name
 from sadc_platform.engine.formats.labels import NO_EVENT
 
-# Name, colour, key, lead and lag in seconds.
-_DEFAULTS = (
-    ("Goal", "#16a34a", "g", 10, 15),
-    ("Goal attempt", "#0284c7", "a", 8, 4),
-    ("Penalty", "#9333ea", "p", 6, 8),
-    ("Free kick", "#ea580c", "f", 4, 8),
-    ("Corner", "#db2777", "c", 4, 8),
-    ("Yellow card", "#eab308", "y", 8, 4),
-    ("Red card", "#dc2626", "r", 8, 8),
-)
-
-# What other tools call the default types.
-_SYNONYMS = {
-    "Goal": ("goals", "own goal"),
-    "Goal attempt": ("goal attempts", "shot", "shots", "shot on target", "shots on target", "shots off target"),
-    "Penalty": ("penalty kick", "penalties"),
-    "Free kick": ("direct free kick", "free kicks", "freekick"),
-    "Corner": ("corner kick", "corners"),
-    "Yellow card": ("yellow cards",),
-    "Red card": ("red cards", "yellow >red card"),
-}
+_USUAL_FIELDS = ("name", "colour", "key", "lead_seconds", "lag_seconds")
 
 
 def event_types(team: Team) -> list[EventType]:
@@ -38,8 +18,8 @@ def event_types(team: Team) -> list[EventType]:
     if not (types := list(team.event_types.all())):
         EventType.objects.bulk_create(
             [
-                EventType(team=team, position=at, name=name, colour=colour, key=key, lead_seconds=lead, lag_seconds=lag)
-                for at, (name, colour, key, lead, lag) in enumerate(_DEFAULTS)
+                EventType(team=team, position=at, **{name: getattr(usual, name) for name in _USUAL_FIELDS})
+                for at, usual in enumerate(USUAL_TYPES)
             ],
             ignore_conflicts=True,
         )
@@ -47,15 +27,10 @@ def event_types(team: Team) -> list[EventType]:
     return types
 
 
-def plain_name(name: str) -> str:
-    return " ".join(re.split(r"[\s_-]+", name.casefold())).strip() or name
-
-
 def types_by_plain_name(team: Team) -> dict[str, EventType]:
     own = {plain_name(each.name): each for each in event_types(team)}
-    return {
-        other: own[plain_name(name)] for name in _SYNONYMS if plain_name(name) in own for other in _SYNONYMS[name]
-    } | own
+    synonyms = {other: plain_name(usual.name) for usual in USUAL_TYPES for other in usual.synonyms}
+    return {other: own[name] for other, name in synonyms.items() if name in own} | own
 
 
 class EventTypeForm(forms.ModelForm[EventType]):

@@ -1,13 +1,17 @@
 """Reach a part's stored files."""
 
 import shutil
+from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
+from uuid import UUID
 
 import numpy as np
 from django.core.files.storage import default_storage
 
-from apps.matches.models import Part
-from sadc_platform.engine.features.frames import Features
+from apps.matches.models import FeatureFile, Part, part_folder
+from sadc_platform.engine.detectors.hearing import Hearing
+from sadc_platform.engine.features.frames import Features, join_parts
 from sadc_platform.engine.media.probe import Recording, probe
 
 
@@ -29,6 +33,16 @@ def recording_of(part: Part) -> Recording:
 
 
 def features_of(part: Part) -> Features:
+    return _features(part.id, part.track, part.duration)
+
+
+def _features(part_id: UUID | str, track: int, duration: float) -> Features:
     """Map the features into memory, so that only the frames that are looked at are read."""
-    stored = part.feature_files.get(track=part.track)
-    return Features(np.load(local_path(stored.file.name), mmap_mode="r"), part.duration)
+    stored = FeatureFile.objects.get(part=part_id, track=track)
+    return Features(np.load(local_path(stored.file.name), mmap_mode="r"), duration)
+
+
+def hear(layout: Sequence[Sequence[Any]]) -> Hearing:
+    """Read the sound of a match as it is or was laid out: see `Match.layout`."""
+    joined = join_parts([_features(*part) for part in layout])
+    return Hearing(Features(np.array(joined.frames), joined.duration), local_path(f"{part_folder(layout[0][0])}/cache"))

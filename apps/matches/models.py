@@ -1,6 +1,6 @@
 import uuid
 from functools import cached_property
-from typing import Self
+from typing import Any, Self
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
@@ -61,6 +61,10 @@ class Match(models.Model):
 
     def timeline(self) -> Timeline:
         return Timeline(tuple(part.duration for part in self.parts.all()))
+
+    def layout(self) -> list[list[Any]]:
+        """Return each part's id, sound track and length, in order. Match times mean the same while this does."""
+        return [[str(part.id), part.track, part.duration] for part in self.parts.all()]
 
     def part_starts(self) -> dict[uuid.UUID, float]:
         return dict(zip((part.id for part in self.parts.all()), self.timeline().part_starts, strict=True))

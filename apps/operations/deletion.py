@@ -8,13 +8,16 @@ from apps.highlights.services import delete_reel
 from apps.jobs.models import Job
 from apps.matches.files import remove_folder
 from apps.matches.models import Match, part_folder
+from apps.training.downloads import remove_downloads_holding
 
 
 @transaction.atomic
 def delete_match(match: Match) -> None:
-    """Delete a match, its reels and its files. Work on it stops, because its job rows go too."""
+    """Delete a match, its reels and its files. Work on it stops. Models and reports keep their figures."""
     for reel in match.reels.all():
         delete_reel(reel)
+    remove_downloads_holding(match)
+    Job.objects.filter(inference__match=match).delete()
     parts = list(match.parts.all())
     for part in parts:
         transaction.on_commit(partial(remove_folder, part_folder(part.id)))

@@ -18,7 +18,7 @@ from apps.annotations.labelling import labelling_of, matches_to_annotate
 from apps.annotations.marks import save_work, span_of
 from apps.annotations.models import Assignment
 from apps.annotations.occurrences import live_marks
-from apps.detection.services import load_detection
+from apps.detection.services import load_detection, usual_detector
 from apps.matches.models import Match
 from apps.web.access import Request, analysed_match_for, annotatable_match_for
 from apps.web.page_data import occurrences, player_context
@@ -87,7 +87,7 @@ def _others_view(match: Match, span: Span) -> dict[str, Any]:
         ],
         "moments": [
             {"time": moment.time, "start": moment.start, "end": moment.end}
-            for moment in load_detection(match).listed()
+            for moment in load_detection(match, usual_detector(match)).listed()
             if span[0] <= moment.time <= span[1]
         ],
     }

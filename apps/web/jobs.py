@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from django.http import HttpResponse
+from django.http import Http404, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.http import require_POST, require_safe
 from django_htmx.http import HttpResponseClientRefresh, trigger_client_event
@@ -14,7 +14,7 @@ from apps.web.access import Request
 
 
 def _box(request: Request, job: Job) -> HttpResponse:
-    context = {"job": job, "can_edit": job.team.allows(request.user, Role.ANALYST)}
+    context = {"job": job, "can_edit": job.team.allows(request.user, job.role_to_change)}
     response = render(request, "jobs/_box.html", context)
     return trigger_client_event(response, "job-done") if job.is_done else response
 
@@ -30,6 +30,8 @@ def job_box(request: Request, job_id: UUID) -> HttpResponse:
 @require_POST
 def change_job(request: Request, job_id: UUID, action: str) -> HttpResponse:
     job = get_object_or_404(Job.objects.for_user(request.user, Role.ANALYST), id=job_id)
+    if not job.team.allows(request.user, job.role_to_change):
+        raise Http404
     {"cancel": services.cancel, "retry": services.retry}[action](job)
     job.refresh_from_db()
     return _box(request, job)

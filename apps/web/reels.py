@@ -22,10 +22,11 @@ _LENGTHS = [(30, "30 seconds"), (60, "1 minute"), *((60 * minutes, f"{minutes} m
 class ReelForm(forms.Form):
     length_seconds = forms.IntegerField(label="Length", widget=forms.Select(choices=_LENGTHS))
     min_score = forms.FloatField(min_value=0, max_value=1, initial=DEFAULT_MIN_SCORE, widget=forms.HiddenInput)
+    detector = forms.CharField(required=False, widget=forms.HiddenInput)
 
     @classmethod
-    def for_match(cls, match: Match) -> Self:
-        return cls(initial={"length_seconds": 180 if match.duration > 1200 else 60})
+    def for_match(cls, match: Match, detector: str) -> Self:
+        return cls(initial={"length_seconds": 180 if match.duration > 1200 else 60, "detector": detector})
 
 
 def reel_list_context(request: Request, match: Match) -> dict[str, Any]:

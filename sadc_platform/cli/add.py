@@ -85,6 +85,8 @@ def _files_in(path: Path) -> list[Path]:
 
 def _analyse(match: Match, outcome: str) -> None:
     finish_job(match.job, f"Listening to {match.title}")
+    for job in Job.objects.filter(inference__match=match).unfinished():
+        finish_job(job, f"Running {job.inference.model.name}")
     match.refresh_from_db()
     moments = count_moments([match])[match.id]
     click.echo(f"{match.title}: {outcome}, {format_time(match.duration)}, moments: {moments}")

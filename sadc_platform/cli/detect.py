@@ -2,7 +2,7 @@
 
 import json
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 from pathlib import Path
@@ -23,15 +23,18 @@ from sadc_platform.engine.timeline import Timeline, format_time
 from sadc_platform.limits import max_match_seconds
 
 
-def detect_files(files: Sequence[Path], *, as_json: bool, min_score: float, reel: Path | None, length: float) -> None:
+def detect_files(
+    files: Sequence[Path], *, model_file: Path | None, as_json: bool, min_score: float, reel: Path | None, length: float
+) -> None:
     if reel:
         _check_reel_path(reel)
     recordings = _admit_all(files)
+    detect = _trained_detector(model_file) if model_file else excitement.detect
     parts = [_analyse(recording) for recording in recordings]
     timeline = Timeline(tuple(part.duration for part in parts))
     if timeline.duration > max_match_seconds() + len(parts):
         raise TooLongError.over(max_match_seconds())
-    detection = excitement.detect(join_parts(parts))
+    detection = detect(join_parts(parts))
     moments = detection.listed(min_score)
     click.echo(_as_json(detection, moments) if as_json else _as_table(detection, moments))
     if reel:
@@ -44,6 +47,21 @@ def _naming(path: Path) -> Iterator[None]:
         yield
     except BadInputError as error:
         raise BadInputError(f"{path}: {error}") from error
+
+
+def _trained_detector(file: Path) -> Callable[[Features], Detection]:
+    from sadc_platform.engine.detectors.hearing import Hearing
+    from sadc_platform.engine.detectors.model_file import read_model
+    from sadc_platform.engine.detectors.trained import Detector
+
+    with _naming(file):
+        detector = Detector(read_model(file))
+
+    def detect(features: Features) -> Detection:
+        with progress_bar(f"Running {file.name}") as progress:
+            return detector.detect(Hearing(features), progress)
+
+    return detect
 
 
 def _admit_all(files: Sequence[Path]) -> list[Recording]:
@@ -65,6 +83,7 @@ def _analyse(recording: Recording) -> Features:
 
 
 def _as_json(detection: Detection, moments: Sequence[Moment]) -> str:
+    by_label = {label: scores.round(6).tolist() for label, scores in detection.label_scores.items()}
     return json.dumps(
         {
             "duration": round(detection.duration, 3),
@@ -73,6 +92,7 @@ def _as_json(detection: Detection, moments: Sequence[Moment]) -> str:
             "whistles": detection.whistles,
             "events": [asdict(moment) | {"score": round(moment.score, 6)} for moment in moments],
         }
+        | ({"label_scores": by_label} if by_label else {})
     )
 
 
@@ -83,7 +103,11 @@ def _as_table(detection: Detection, moments: Sequence[Moment]) -> str:
         (str(rank), *map(format_time, (moment.time, moment.start, moment.end)), f"{moment.score:.2f}")
         for rank, moment in enumerate(moments, 1)
     ]
-    return "\n".join("{:>4} {:>8} {:>8} {:>8} {:>6}".format(*row) for row in rows)
+    lines = ["{:>4} {:>8} {:>8} {:>8} {:>6}".format(*row) for row in rows]
+    if detection.label_scores:
+        labels = ["Type", *("".join(filter(str.isprintable, moment.label)) for moment in moments)]
+        lines = [f"{line}  {label}" for line, label in zip(lines, labels, strict=True)]
+    return "\n".join(lines)
 
 
 def _check_reel_path(out: Path) -> None:

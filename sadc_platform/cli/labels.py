@@ -7,7 +7,7 @@ from pathlib import Path
 import click
 
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.formats.labels import BadRow, Label
+from sadc_platform.engine.formats.labels import BadRow, Label, LabelFile
 from sadc_platform.engine.formats.periods import USUAL_KICK_OFFS, needs_kick_offs
 from sadc_platform.engine.formats.registry import FORMATS, read_labels, write_labels
 from sadc_platform.engine.formats.times import parse_kick_offs
@@ -17,12 +17,9 @@ BAD_ROWS_NAMED = 3
 
 
 def convert_labels(file: Path, *, form: str, kick_off_times: str, out: Path | None) -> None:
-    try:
-        kick_offs = parse_kick_offs(kick_off_times)
-    except BadInputError as error:
-        raise BadInputError(f"--kick-offs: {error}") from error
+    kick_offs = read_kick_offs(kick_off_times)
     _check_destination(file, form, out)
-    labels = _read_every_row(file)
+    labels = read_every_row(file).labels
     content = write_labels(labels, form, kick_offs=kick_offs)
     if not kick_offs:
         _say_what_was_assumed(labels, form)
@@ -42,14 +39,21 @@ def _check_destination(file: Path, form: str, out: Path | None) -> None:
         raise BadInputError(f"{out} is the file being read, so it was left alone. Choose another name.")
 
 
-def _read_every_row(file: Path) -> Sequence[Label]:
+def read_kick_offs(times: str) -> Sequence[float]:
+    try:
+        return parse_kick_offs(times)
+    except BadInputError as error:
+        raise BadInputError(f"--kick-offs: {error}") from error
+
+
+def read_every_row(file: Path) -> LabelFile:
     try:
         found = read_labels(file)
     except BadInputError as error:
         raise BadInputError(f"{file}: {error}") from error
     if found.bad_rows:
         raise BadInputError(f"{file}: {_describe(found.bad_rows)}")
-    return found.labels
+    return found
 
 
 def _describe(bad_rows: Sequence[BadRow]) -> str:
@@ -60,7 +64,11 @@ def _describe(bad_rows: Sequence[BadRow]) -> str:
 def _say_what_was_assumed(labels: Sequence[Label], form: str) -> None:
     by_period = FORMATS[form].has_periods
     if needs_kick_offs(labels, by_period=by_period):
-        usual = " and ".join(map(format_time, USUAL_KICK_OFFS))
-        click.echo(f"The halves were taken to start at {usual}. Give the real times with --kick-offs.", err=True)
+        say_kick_offs_were_assumed()
     elif by_period and any(label.period is None for label in labels):
         click.echo("Everything was put in the first half. Split the halves with --kick-offs.", err=True)
+
+
+def say_kick_offs_were_assumed() -> None:
+    usual = " and ".join(map(format_time, USUAL_KICK_OFFS))
+    click.echo(f"The halves were taken to start at {usual}. Give the real times with --kick-offs.", err=True)

@@ -8,10 +8,20 @@ from pathlib import Path
 import click
 
 from sadc_platform.engine.clips import LONGEST_REEL_SECONDS, SHORTEST_REEL_SECONDS
+from sadc_platform.engine.detectors.kinds import KINDS, RECIPES, WINDOW_SECONDS, Settings
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.catalogue import FORMATS
 from sadc_platform.engine.media.errors import MediaFailedError
+
+_FILE = click.Path(exists=True, dir_okay=False, path_type=Path)
+_WINDOW = click.IntRange(WINDOW_SECONDS[0], WINDOW_SECONDS[-1])
+_format_option = click.option(
+    "--format", "form", default="table", type=click.Choice(["table", "json"], case_sensitive=False)
+)
+_kick_offs_option = click.option(
+    "--kick-offs", default="", metavar="TIMES", help="When each half starts, for SoccerNet: 0:00,48:30."
+)
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
@@ -31,8 +41,9 @@ def serve(host: str, port: int) -> None:
 
 
 @sadc.command()
-@click.argument("files", nargs=-1, required=True, type=click.Path(exists=True, dir_okay=False, path_type=Path))
-@click.option("--format", "form", default="table", type=click.Choice(["table", "json"], case_sensitive=False))
+@click.argument("files", nargs=-1, required=True, type=_FILE)
+@click.option("--model", type=_FILE, help="A trained model's file, to use in place of the built-in detector.")
+@_format_option
 @click.option("--min-score", default=DEFAULT_MIN_SCORE, type=click.FloatRange(0, 1), help="Lower finds more moments.")
 @click.option("--reel", type=click.Path(dir_okay=False, path_type=Path), help="Also write a reel: .mp4 or .m4a.")
 @click.option(
@@ -41,19 +52,21 @@ def serve(host: str, port: int) -> None:
     type=click.IntRange(SHORTEST_REEL_SECONDS, LONGEST_REEL_SECONDS),
     help="The longest that the reel may be.",
 )
-def detect(files: tuple[Path, ...], form: str, min_score: float, reel: Path | None, reel_seconds: int) -> None:
+def detect(
+    files: tuple[Path, ...], model: Path | None, form: str, min_score: float, reel: Path | None, reel_seconds: int
+) -> None:
     """Print a match's moments, best first. Several FILES are the parts of one match, in order."""
     # The work is spread over processes, so NumPy's own threads would only add to the start-up time.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     from sadc_platform.cli.detect import detect_files
 
-    detect_files(files, as_json=form == "json", min_score=min_score, reel=reel, length=reel_seconds)
+    detect_files(files, model_file=model, as_json=form == "json", min_score=min_score, reel=reel, length=reel_seconds)
 
 
 @sadc.command()
-@click.argument("file", type=click.Path(exists=True, dir_okay=False, path_type=Path))
+@click.argument("file", type=_FILE)
 @click.option("--to", "form", default="csv", type=click.Choice(list(FORMATS), case_sensitive=False))
-@click.option("--kick-offs", default="", metavar="TIMES", help="When each half starts, for SoccerNet: 0:00,48:30.")
+@_kick_offs_option
 @click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Write this file instead of printing.")
 def labels(file: Path, form: str, kick_offs: str, out: Path | None) -> None:
     """Read a label file in any format, and print it as SADC CSV or in another format."""
@@ -64,7 +77,7 @@ def labels(file: Path, form: str, kick_offs: str, out: Path | None) -> None:
 
 @sadc.command()
 @click.option("--team", required=True, metavar="SLUG", help="The team to add to. It is made if it does not exist.")
-@click.option("--kick-offs", default="", metavar="TIMES", help="When each half starts, for SoccerNet: 0:00,48:30.")
+@_kick_offs_option
 @click.option("--only-rows", is_flag=True, help="Label files cover only their rows, not their whole matches.")
 @click.option("--skip-bad-rows", is_flag=True, help="Import a label file without the rows that cannot be used.")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
@@ -77,6 +90,48 @@ def add(team: str, kick_offs: str, only_rows: bool, skip_bad_rows: bool, paths: 
     from sadc_platform.cli.add_labels import LabelOptions
 
     add_paths(team, paths, LabelOptions(kick_offs, only_rows, skip_bad_rows))
+
+
+@sadc.command()
+@click.option("--team", required=True, metavar="SLUG", help="The team whose labelled matches to learn from.")
+@click.option("--kind", default=Settings.kind, type=click.Choice(list(KINDS), case_sensitive=False))
+@click.option("--window", type=_WINDOW, metavar="SECONDS", help="60, unless the recordings are shorter.")
+@click.option("--epochs", default=Settings.epochs, help="The spotter stops sooner if it no longer improves.")
+@click.option(
+    "--recipe",
+    default=Settings.recipe,
+    type=click.Choice(list(RECIPES), case_sensitive=False),
+    help="The pictures, for the paper's kinds.",
+)
+@click.option("--seed", default=Settings.seed)
+@click.option("--name", default="", help="What to call the model.")
+@click.option("--out", type=click.Path(dir_okay=False, path_type=Path), help="Also write the model to this file.")
+@click.option("--activate", is_flag=True, help="Make it the team's active model.")
+@_format_option
+def train(
+    team: str, kind: str, window: int | None, name: str, out: Path | None, activate: bool, form: str, **chosen: object
+) -> None:
+    """Train a model on a team's agreed labels, and print its report."""
+    from sadc_platform.cli.database import open_database
+
+    open_database()
+    from sadc_platform.cli.train import train_team
+
+    chosen["window_seconds"] = window
+    train_team(team, kind, chosen, name=name, out=out, use=activate, as_json=form == "json")
+
+
+@sadc.command()
+@click.argument("truth", type=_FILE)
+@click.argument("predictions", type=_FILE)
+@click.option("--window", default=Settings.window_seconds, type=_WINDOW, metavar="SECONDS")
+@_format_option
+@_kick_offs_option
+def evaluate(truth: Path, predictions: Path, window: int, form: str, kick_offs: str) -> None:
+    """Score one label file against another. PREDICTIONS can also be the JSON that `detect` prints."""
+    from sadc_platform.cli.evaluate import evaluate_files
+
+    evaluate_files(truth, predictions, window=window, as_json=form == "json", kick_off_times=kick_offs)
 
 
 @sadc.command()

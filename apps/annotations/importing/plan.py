@@ -9,11 +9,12 @@ from typing import Any
 from apps.annotations.models import LabelImport
 from apps.annotations.occurrences import LONGEST_NAME, LONGEST_NOTE, MOST_TAGS
 from apps.jobs.models import Status
-from apps.matches.event_types import event_types, plain_name, types_by_plain_name
+from apps.matches.event_types import event_types, types_by_plain_name
 from apps.matches.files import local_path
 from apps.matches.models import EventType, Match
 from apps.matches.services import kick_offs
 from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.event_names import plain_name
 from sadc_platform.engine.formats.labels import NO_EVENT, BadRow, Label
 from sadc_platform.engine.formats.registry import read_labels
 from sadc_platform.engine.formats.times import parse_time

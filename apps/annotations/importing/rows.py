@@ -13,10 +13,10 @@ from apps.annotations.importing.present import Present
 from apps.annotations.models import Coverage, LabelImport, Mark, Source
 from apps.annotations.occurrences import place
 from apps.detection.services import detectors_of, load_detection
-from apps.matches.event_types import plain_name
 from apps.matches.models import EventType, Match
 from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.moment import Moment
+from sadc_platform.engine.event_names import likely_time, plain_name
 from sadc_platform.engine.formats.labels import NO_EVENT, ONLY_ROWS_TAG, REVIEW_TAG, Label
 from sadc_platform.engine.spans import Span
 
@@ -85,7 +85,7 @@ def _mark(label: Label, event_type: EventType, match: Match, label_import: Label
     elif label.time is not None:
         time = min(max(label.time, start), end)
     else:
-        time, mark.is_rough = start + (end - start) * (lead / (lead + lag) if lead + lag else 0.5), True
+        time, mark.is_rough = likely_time(start, end, lead, lag), True
     place(mark, match, time, start, end)
     mark.side, mark.player, mark.note = label.side, label.player, label.note
     mark.tags = [tag for tag in label.tags if tag not in (REVIEW_TAG, ONLY_ROWS_TAG)]

@@ -21,7 +21,7 @@ from apps.detection.models import Prediction
 from apps.detection.services import save_detection
 from apps.jobs.attempts import Attempt, StoppedError
 from apps.jobs.models import STOPPED, Job, JobKind, Queue
-from apps.jobs.services import enqueue, while_running
+from apps.jobs.services import enqueue
 from apps.matches.event_types import new_event_type
 from apps.matches.files import plain_file_name, remove_folder
 from apps.matches.models import EventType, Match
@@ -89,9 +89,7 @@ def apply_import(attempt: Attempt) -> None:
         labelling_of(rows.match)
         draft.added, draft.already_there = draft.added + rows.added, draft.already_there + rows.already_there
         for marks in _batches(rows.marks):
-            with transaction.atomic():
-                if not while_running(attempt.job).exists():
-                    raise StoppedError
+            with attempt.saving():
                 Mark.objects.bulk_create(marks)
             time.sleep(_PAUSE_SECONDS)
         rows.marks = []

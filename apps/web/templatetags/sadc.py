@@ -82,3 +82,14 @@ def match_tabs(context: Context, match: Match) -> dict[str, Any]:
         "tabs": [(title, reverse(name, args=[match.id])) for title, name in tabs],
         "path": request.path,
     }
+
+
+@register.filter
+def roughly(seconds: float) -> str:
+    return (
+        f"{seconds:.0f} s"
+        if seconds < 90
+        else f"{seconds / 60:.0f} min"
+        if seconds < 5400
+        else f"{seconds / 3600:.1f} h"
+    )

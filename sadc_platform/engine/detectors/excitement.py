@@ -11,7 +11,7 @@ from sadc_platform.engine.detectors.whistles import whistle_times, whistling
 from sadc_platform.engine.features.background import CROWD_BANDS, Background, estimate_background
 from sadc_platform.engine.features.frames import FRAME_RATE, Features, Frames
 
-NAME = "excitement"
+NAME, TITLE = "excitement", "Excitement"
 
 DB_PER_RAISED_SEMITONE = 0.3
 
@@ -21,9 +21,9 @@ NOTABLE_RISE_DB = (3.0, 6.0)
 _PIECE_SECONDS = 300
 
 
-def detect(features: Features) -> Detection:
+def detect(features: Features, background: Background | None = None) -> Detection:
     frames = features.frames
-    background = estimate_background(frames)
+    background = background or estimate_background(frames)
     roar_db, sung, is_whistle = _listen(frames, background)
 
     # Medians pass over kicks, claps and single words, and keep an onset where it is. The long one favours a roar

@@ -22,6 +22,12 @@ def to_score(strength: FloatArray) -> FloatArray:
     return strength / (strength + 1)
 
 
+def strength_of(log_odds: FloatArray) -> FloatArray:
+    """Even odds have a strength of 1. Unlike a probability, a strength still ranks the answers that are all but sure."""
+    strength: FloatArray = np.logaddexp(0, log_odds) / math.log(2)
+    return strength
+
+
 def scores_per_second(strength: FloatArray, *, rate: int) -> FloatArray:
     starts = np.arange(0, len(strength), rate)
     return to_score(np.add.reduceat(strength, starts) / np.diff(starts, append=len(strength)))

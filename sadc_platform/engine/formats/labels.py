@@ -68,3 +68,5 @@ class LabelFile:
     format: str
     labels: tuple[Label, ...]
     bad_rows: tuple[BadRow, ...] = ()
+    # The length of the recording, where the file gives it.
+    duration: float = 0

@@ -1,6 +1,7 @@
 """SADC's own JSON, which `sadc labels` and `sadc detect` print."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from sadc_platform.engine.formats.labels import Label, LabelFile
 from sadc_platform.engine.formats.periods import read_period
@@ -8,8 +9,9 @@ from sadc_platform.engine.formats.rows import collect, details_of, make_label, n
 from sadc_platform.engine.formats.text import encode_json
 
 
-def read(events: Sequence[object]) -> LabelFile:
-    return collect("json", numbered("event", events), _read_event)
+def read(events: Sequence[object], *, duration: object = None) -> LabelFile:
+    found = collect("json", numbered("event", events), _read_event)
+    return replace(found, duration=duration) if isinstance(duration, int | float) and 0 < duration < 1e9 else found
 
 
 def write(labels: Sequence[Label]) -> bytes:

@@ -1,0 +1,159 @@
+"""Freeze labelled matches into datasets, and keep each match on its side."""
+
+import hashlib
+import json
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import Max
+
+from apps.accounts.models import Team
+from apps.detection.services import excitement_scores
+from apps.jobs.models import Status
+from apps.matches.models import Match
+from apps.training.downloads import remove_download
+from apps.training.labelled import current_truths
+from apps.training.models import Dataset, DatasetMatch, Download, Placement, Sharing, Side
+from sadc_platform.engine import splits
+from sadc_platform.engine.detectors.hearing import SHORT_RECORDING_SECONDS
+from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.spans import seconds_in
+from sadc_platform.engine.truth import Truth
+
+ADDED_TOGETHER_WITHIN = timedelta(minutes=10)
+
+_FROZEN = ("match_id", "side", "layout", "group", "pool", "labels")
+
+
+def draft_members(team: Team, *, is_shared: bool = False) -> list[DatasetMatch]:
+    """Return, unsaved, what a dataset would hold if it were made now."""
+    matches = Match.objects.filter(team__sharing__isnull=False) if is_shared else Match.objects.filter(team=team)
+    matches = matches.filter(job__status=Status.DONE, labelling__isnull=False).order_by("created_at")
+    started = list(matches.select_related("placement").prefetch_related("parts"))
+    truths = current_truths(started)
+    labelled = [match for match in started if truths[match.id].known(with_reviewed=True)]
+    # The demo's matches say nothing about real sound, so they are used only while there is nothing else.
+    labelled = [match for match in labelled if not match.is_generated] or labelled
+
+    keys, scores = list(map(_sound_key, labelled)), excitement_scores(labelled)
+    groups = splits.group_equal_sound(keys, [scores[match.id] for match in labelled])
+    candidates = [
+        splits.Candidate(truths[match.id], group, match.placement.side if hasattr(match, "placement") else None)
+        for match, group in zip(labelled, groups, strict=True)
+    ]
+    pools, members = _pools(labelled), []
+    for match, key, group, side in zip(labelled, keys, groups, splits.assign_sides(candidates), strict=True):
+        member = DatasetMatch(match=match, title=match.title, file_name=match.parts.all()[0].file_name, side=side)
+        member.layout, member.sound_key, member.group, member.pool = match.layout(), key, group, pools.get(match.id)
+        member.freeze(truths[match.id])
+        members.append(member)
+    return members
+
+
+def _sound_key(match: Match) -> str:
+    return hashlib.sha256(repr([(part.content_hash, part.track) for part in match.parts.all()]).encode()).hexdigest()
+
+
+def _pools(matches: Sequence[Match]) -> dict[UUID, int]:
+    """Number the batches in which each team added short recordings. Batches too short for a background are joined."""
+    by_team = defaultdict[UUID, list[list[Match]]](list)
+    for match in matches:
+        if match.duration < SHORT_RECORDING_SECONDS:
+            batches = by_team[match.team_id]
+            if not batches or match.created_at - batches[-1][-1].created_at > ADDED_TOGETHER_WITHIN:
+                batches.append([])
+            batches[-1].append(match)
+    pools = []
+    for batches in by_team.values():
+        whole = [batch for batch in batches if sum(match.duration for match in batch) >= SHORT_RECORDING_SECONDS]
+        pools += [*whole, [match for batch in batches if batch not in whole for match in batch]]
+    return {match.id: number for number, pool in enumerate(pools) for match in pool}
+
+
+def truths_by_side(members: Sequence[DatasetMatch]) -> dict[str, list[Truth]]:
+    return {side: [member.truth for member in members if member.side == side] for side in Side.values}
+
+
+def summarise(members: Sequence[DatasetMatch]) -> dict[str, Any]:
+    """Return the hours and the class balance, by side and in all."""
+    window_seconds, sides = splits.usual_window_seconds([member.truth for member in members]), []
+    for side, truths in truths_by_side(members).items():
+        is_training = side == Side.TRAIN
+        balance = splits.class_balance(truths, window_seconds, with_reviewed=is_training)
+        sides.append(
+            {
+                "title": Side(side).label,
+                "matches": len(truths),
+                "seconds": sum(seconds_in(truth.known(with_reviewed=is_training)) for truth in truths),
+                "key_moments": sum(len(truth.key_events) for truth in truths),
+                "event_windows": balance[True],
+                "windows": balance.total(),
+            }
+        )
+    total = {name: sum(side[name] for side in sides) for name in sides[0] if name != "title"} | {"title": "All"}
+    types = Counter(event.label for member in members for event in member.truth.events).most_common()
+    return {"window_seconds": window_seconds, "sides": sides, "total": total, "types": types}
+
+
+def freeze(team: Team, members: Sequence[DatasetMatch], *, is_shared: bool = False) -> Dataset:
+    """Store a draft, unless a dataset already holds just the same."""
+    if not members:
+        raise BadInputError("No match is labelled yet. Annotate one, or import a label file.")
+    content = json.dumps([[getattr(member, name) for name in _FROZEN] for member in members], default=str)
+    fingerprint, summary = hashlib.sha256(content.encode()).hexdigest(), summarise(members)
+    with transaction.atomic():
+        Team.objects.select_for_update().get(id=team.id)
+        if Match.objects.filter(id__in=[member.match_id for member in members]).count() < len(members):
+            raise BadInputError("A match was deleted just now. Try again.")
+        _place({member.match_id: member.side for member in members}, replace=False)
+        datasets = Dataset.objects.filter(team=team, is_shared=is_shared)
+        dataset: Dataset | None = datasets.filter(fingerprint=fingerprint).first()
+        if dataset is None:
+            number = datasets.aggregate(last=Max("number", default=0))["last"] + 1
+            dataset = Dataset(team=team, is_shared=is_shared, number=number, fingerprint=fingerprint, summary=summary)
+            dataset.save()
+            for member in members:
+                member.dataset = dataset
+            DatasetMatch.objects.bulk_create(members)
+    return dataset
+
+
+def set_sides(team: Team, sides: Mapping[str, str]) -> None:
+    """Move matches, given by id. Any copy of a moved match goes with it. Datasets made before stay as they are."""
+    if not set(sides.values()) <= set(Side.values):
+        raise BadInputError(f"A match's side is one of {', '.join(Side.values)}.")
+    members = draft_members(team)
+    wanted = [(member, sides.get(str(member.match_id), member.side)) for member in members]
+    moved = {member.group: side for member, side in wanted if side != member.side}
+    _place({member.match_id: moved.get(member.group, member.side) for member in members}, replace=True)
+
+
+def _place(sides: Mapping[Any, str], *, replace: bool) -> None:
+    rows = [Placement(match_id=match_id, side=side) for match_id, side in sides.items()]
+    if replace:
+        Placement.objects.bulk_create(rows, update_conflicts=True, update_fields=["side"], unique_fields=["match"])
+    else:
+        Placement.objects.bulk_create(rows, ignore_conflicts=True)
+
+
+@transaction.atomic
+def set_sharing(team: Team, is_sharing: bool) -> None:
+    if is_sharing:
+        Sharing.objects.get_or_create(team=team)
+        return
+    Sharing.objects.filter(team=team).delete()
+    for download in Download.objects.filter(dataset__is_shared=True, dataset__members__match__team=team).distinct():
+        remove_download(download)
+
+
+@transaction.atomic
+def delete_dataset(dataset: Dataset) -> None:
+    if dataset.runs.exists() or dataset.reports.exists():
+        raise BadInputError("Models or reports were made from this dataset. Delete them first.")
+    for download in Download.objects.filter(dataset=dataset):
+        remove_download(download)
+    dataset.delete()

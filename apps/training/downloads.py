@@ -1,0 +1,39 @@
+"""A dataset as files to take away."""
+
+from functools import partial
+
+from django.db import transaction
+
+from apps.jobs.models import JobKind, Queue
+from apps.jobs.services import enqueue
+from apps.matches.files import remove_folder
+from apps.matches.models import Match
+from apps.training.models import Dataset, Download
+from sadc_platform.engine.detectors.kinds import Settings
+
+PACK = JobKind("pack-dataset", Queue.TRAINING, time_limit_seconds=48 * 3600)
+
+
+@transaction.atomic
+def request_download(dataset: Dataset, settings: Settings) -> Download:
+    """Pack a dataset with the window and the picture recipe in `settings`, in place of any earlier packing."""
+    for earlier in Download.objects.filter(dataset=dataset):
+        remove_download(earlier)
+    job = enqueue(PACK, dataset.team, dataset.id)
+    download = Download(job=job, dataset=dataset, window_seconds=settings.window_seconds, recipe=settings.recipe)
+    download.save(force_insert=True)
+    return download
+
+
+def record_download(download: Download, name: str, size: int) -> None:
+    Download.objects.filter(pk=download.pk).update(file=name, size=size)
+
+
+def remove_download(download: Download) -> None:
+    transaction.on_commit(partial(remove_folder, download.folder))
+    download.job.delete()
+
+
+def remove_downloads_holding(match: Match) -> None:
+    for download in Download.objects.filter(dataset__members__match=match):
+        remove_download(download)

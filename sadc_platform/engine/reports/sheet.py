@@ -1,0 +1,65 @@
+"""The scored windows of some test matches, and all that can be read off them at a threshold."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+
+from sadc_platform.engine.arrays import BoolArray, FloatArray
+from sadc_platform.engine.detectors import excitement, loudness
+from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
+from sadc_platform.engine.metrics.confusion import Confusion, Interval, intervals
+from sadc_platform.engine.metrics.thresholds import auc
+from sadc_platform.engine.reports.scoring import EVENTFUL, UNWATCHED
+
+NEVER = "never"
+BASELINES = {NEVER: "Never an event", loudness.NAME: "Plain loudness", excitement.NAME: excitement.TITLE}
+
+
+@dataclass(frozen=True)
+class Result:
+    title: str
+    by_match: list[Confusion]
+    is_event: BoolArray
+    scores: FloatArray
+
+    @cached_property
+    def confusion(self) -> Confusion:
+        return Confusion.total(self.by_match)
+
+    @cached_property
+    def intervals(self) -> dict[str, Interval]:
+        return intervals(self.by_match)
+
+    @cached_property
+    def auc(self) -> float | None:
+        return auc(self.is_event, self.scores)
+
+
+class Sheet:
+    def __init__(self, observed: Sequence[str], scores: Sequence[Mapping[str, Sequence[float]]]) -> None:
+        """Take each match's letter for every window, and its scores for every window by contender."""
+        letters = np.array(list("".join(observed)))
+        self._scores, self._is_watched = scores, letters != UNWATCHED
+        self.is_event: BoolArray = (letters == EVENTFUL)[self._is_watched]
+        self.match_numbers = np.repeat(np.arange(len(observed)), list(map(len, observed)))[self._is_watched]
+        self.window_numbers = np.concatenate([np.arange(len(each)) for each in observed])[self._is_watched]
+
+    def scores(self, name: str) -> FloatArray:
+        if name == NEVER:
+            return np.zeros(len(self.is_event))
+        scores: FloatArray = np.concatenate([each[name] for each in self._scores])[self._is_watched]
+        return scores
+
+    def result(self, name: str, title: str, threshold: float = DEFAULT_MIN_SCORE) -> Result:
+        scores = self.scores(name)
+        counts = Confusion.by_group(self.is_event, scores >= threshold, self.match_numbers, len(self._scores))
+        return Result(title, counts, self.is_event, scores)
+
+    def baselines(self, *, without: str = "") -> dict[str, Result]:
+        return {name: self.result(name, title) for name, title in BASELINES.items() if name != without}
+
+    def by_epoch(self, threshold: float = DEFAULT_MIN_SCORE) -> dict[int, Result]:
+        epochs = sorted(int(name) for name in self._scores[0] if name.isdecimal())
+        return {epoch: self.result(str(epoch), f"Epoch {epoch}", threshold) for epoch in epochs}

@@ -1,0 +1,67 @@
+"""The paper's table of windows: what was observed beside what was predicted."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from sadc_platform.engine.formats.labels import EVENT, NO_EVENT
+from sadc_platform.engine.formats.sadc_csv import write_cells
+from sadc_platform.engine.metrics.confusion import CELLS, cell_numbers
+
+_HEADER = (
+    *("Observed event", "Predicted event", "Start time (sec.)", "End time (sec.)", "Prediction outcome", "Class label"),
+    *("Score", "File name", "Corrected event"),
+)
+
+
+@dataclass(frozen=True)
+class WindowRow:
+    start: float
+    end: float
+    is_event: bool
+    is_predicted: bool
+    score: float
+    # What was observed, after any correction.
+    is_event_now: bool
+
+    @property
+    def observed(self) -> str:
+        return _name(self.is_event)
+
+    @property
+    def predicted(self) -> str:
+        return _name(self.is_predicted)
+
+    @property
+    def corrected(self) -> str:
+        return "" if self.is_event_now == self.is_event else _name(self.is_event_now)
+
+    @property
+    def last_second(self) -> int:
+        return max(math.ceil(self.end) - 1, int(self.start))
+
+    @property
+    def outcome(self) -> str:
+        return "Match" if self.is_event == self.is_predicted else "No match"
+
+    @property
+    def cell(self) -> str:
+        return CELLS[int(cell_numbers(self.is_event, self.is_predicted))].upper()
+
+
+def _name(is_event: bool) -> str:
+    return EVENT if is_event else NO_EVENT
+
+
+def write_window_table(rows: Iterable[tuple[str, WindowRow]]) -> bytes:
+    """Write (file name, row) pairs as CSV, with each end included as in the paper."""
+    cells = (
+        [
+            *(row.observed, row.predicted, int(row.start), row.last_second, row.outcome, row.cell),
+            row.score,
+            file,
+            row.corrected,
+        ]
+        for file, row in rows
+    )
+    return write_cells([_HEADER, *cells])

@@ -1,0 +1,132 @@
+"""Share matches out between training, validation and testing, and say when that cannot work yet."""
+
+import statistics
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from sadc_platform.engine.arrays import FloatArray
+from sadc_platform.engine.detectors.kinds import SPOTTER, WINDOW_SECONDS, Settings
+from sadc_platform.engine.spans import seconds_in
+from sadc_platform.engine.truth import Truth
+
+TRAIN, VALIDATION, TEST = "train", "validation", "test"
+
+# In the order in which they get their first match.
+SHARES = {TRAIN: 0.7, TEST: 0.15, VALIDATION: 0.15}
+
+_COMPARED_SECONDS = range(60, 1801)
+_SAME_LENGTH_SECONDS, _SAME_SOUND_CORRELATION = 2, 0.97
+
+
+@dataclass(frozen=True)
+class Candidate:
+    truth: Truth
+    # Matches with the same sound have the same group.
+    group: int
+    side: str | None = None
+
+
+def group_equal_sound(keys: Sequence[str], scores: Sequence[FloatArray]) -> list[int]:
+    """Number matches so that copies share a number: the same file, or the same rise and fall in another format."""
+    curves = np.zeros((len(keys), _COMPARED_SECONDS[-1]), np.float32)
+    for curve, each in zip(curves, scores, strict=True):
+        if len(opening := each[: len(curve)]) in _COMPARED_SECONDS and opening.std() > 0:
+            curve[: len(opening)] = (opening - opening.mean()) / (opening.std() * np.sqrt(len(opening)))
+    lengths, first_with_key = np.array([len(each) for each in scores]), dict[str, int]()
+    groups = np.array([first_with_key.setdefault(key, number) for number, key in enumerate(keys)])
+    comparable = np.flatnonzero(curves.any(axis=1))
+    is_alike = curves[comparable] @ curves[comparable].T > _SAME_SOUND_CORRELATION
+    for first, second in comparable[np.argwhere(np.triu(is_alike, 1))]:
+        if abs(lengths[first] - lengths[second]) <= _SAME_LENGTH_SECONDS:
+            groups[groups == groups[second]] = groups[first]
+    numbers: list[int] = groups.tolist()
+    return numbers
+
+
+def assign_sides(candidates: Sequence[Candidate]) -> list[str]:
+    """Give a side to each match that has none. Those with and without events are shared out separately."""
+    groups = defaultdict(list)
+    for candidate in candidates:
+        groups[candidate.group].append(candidate)
+    watched = {group: max(seconds_in(each.truth.watched) for each in members) for group, members in groups.items()}
+    kept = {group: [each.side for each in members if each.side] for group, members in groups.items()}
+    filled, sides = defaultdict[bool, dict[str, float]](lambda: dict.fromkeys(SHARES, 0.0)), {}
+    for group in sorted(groups, key=lambda group: (not kept[group], -round(watched[group] / 60))):
+        seconds = filled[any(_has_watched_event(each.truth) for each in groups[group])]
+        if kept[group]:
+            # Copies that disagree go where no test is spoiled.
+            side = min(kept[group], key=[TRAIN, VALIDATION, TEST].index)
+        elif not watched[group]:
+            side = TRAIN
+        else:
+            side = min(SHARES, key=lambda side: seconds[side] and (seconds[side] + watched[group] / 2) / SHARES[side])
+        sides[group] = side
+        seconds[side] += watched[group] or 1
+    return [sides[candidate.group] for candidate in candidates]
+
+
+def _has_watched_event(truth: Truth) -> bool:
+    return bool(truth.were_watched([event.time for event in truth.key_events]).any())
+
+
+def class_balance(truths: Sequence[Truth], window_seconds: int, *, with_reviewed: bool) -> Counter[bool]:
+    """Count windows by whether they hold an event."""
+    windows = (truth.windows(window_seconds, with_reviewed=with_reviewed) for truth in truths)
+    return Counter(is_event for each in windows for is_event in each.is_event.tolist())
+
+
+def usual_window_seconds(truths: Sequence[Truth]) -> int:
+    """Return the paper's minute, unless most of the windows would be short clips padded out to it."""
+    usual = Settings.window_seconds
+    lengths = [min(truth.duration, usual) for truth in truths for _ in range(max(int(truth.duration // usual), 1))]
+    return max(round(statistics.median_low(lengths or [usual])), WINDOW_SECONDS[0])
+
+
+def what_to_label_next(by_side: Mapping[str, Sequence[Truth]], settings: Settings) -> str:
+    """Say what stands in the way of training, or return "" if nothing does."""
+    count, seconds = sum(map(len, by_side.values())), settings.window_seconds
+    if count < len(SHARES):
+        return (
+            "Training needs three labelled matches: one to learn from, one to choose settings on and one to test on. "
+            f"{('None is', 'One is', 'Two are')[count]} labelled so far, so annotate or import labels for "
+            f"{('three', 'two more', 'one more')[count]}."
+        )
+    if not any(truth.key_events for truths in by_side.values() for truth in truths):
+        return "No key moment has been agreed yet. Mark the goals and chances in three of the labelled matches."
+    longest = max(truth.duration for truth in by_side.get(TRAIN) or [Truth(seconds, (), ())])
+    if settings.kind != SPOTTER and longest < seconds / 2:
+        return (
+            f"The recordings last {longest:.0f} s at most, so windows of {seconds} s would be mostly padding and unlike "
+            "those of a match. Choose a shorter window."
+        )
+    for side, purpose in ((TRAIN, "training"), (VALIDATION, "validation"), (TEST, "test")):
+        # The spotter learns from every known second, so it needs no whole window to train on.
+        length = 1 if side == TRAIN and settings.kind == SPOTTER else seconds
+        if obstacle := what_is_missing(by_side.get(side, ()), length, purpose, with_reviewed=side == TRAIN):
+            return obstacle
+    return ""
+
+
+def what_is_missing(truths: Sequence[Truth], window_seconds: int, purpose: str, *, with_reviewed: bool = False) -> str:
+    balance = class_balance(truths, window_seconds, with_reviewed=with_reviewed)
+    if not truths:
+        return (
+            f"There is no {purpose} match. Watch and mark one more match that has key moments (quick review alone "
+            "does not count, nor does a copy of another), or change the split."
+        )
+    if not balance:
+        return (
+            f"No {window_seconds} s window of the {purpose} matches was watched from end to end. Annotate a stretch "
+            "of them in full, choose a shorter window, or change the split."
+        )
+    if not balance[True]:
+        return f"The {purpose} matches have no key moment in a watched window. Mark some there, or change the split."
+    if not balance[False]:
+        return (
+            f"Every watched window of the {purpose} matches holds a key moment. Label some ordinary play there too, "
+            "choose a shorter window, or change the split."
+        )
+    return ""
