@@ -2,13 +2,27 @@
 
 import sys
 
-from benchmarks.accuracy import accuracy
+from benchmarks.accuracy import accuracy, model_accuracy
 from benchmarks.annotating import consensus, fans, imports
 from benchmarks.commands import detect, formats, reel
 from benchmarks.pages import pages
+from benchmarks.training import inference, training
 
 BENCHMARKS = {
-    benchmark.__name__: benchmark for benchmark in (accuracy, detect, formats, reel, pages, fans, consensus, imports)
+    benchmark.__name__: benchmark
+    for benchmark in (
+        accuracy,
+        detect,
+        formats,
+        reel,
+        pages,
+        fans,
+        consensus,
+        imports,
+        model_accuracy,
+        training,
+        inference,
+    )
 }
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):

@@ -52,9 +52,9 @@ def watching_memory(processes):
         watcher.join()
 
 
-def seconds_and_megabytes(command):
+def seconds_and_megabytes(command, **options):
     with watching_memory(lambda: psutil.Process().children(recursive=True)) as readings:
-        seconds = seconds_for(command)
+        seconds = seconds_for(command, **options)
     return seconds, max(readings)
 
 

@@ -49,7 +49,7 @@ class TrainedModel(models.Model):
 
 
 class Activation(models.Model):
-    """A team's latest row names its active model, and those before it are the way back. No model is the built-in one."""
+    """A team's latest row names its active model, and those before it are the way back. None is the built-in one."""
 
     team = models.ForeignKey(Team, models.CASCADE, related_name="activations")
     model = models.ForeignKey(TrainedModel, models.CASCADE, null=True, related_name="activations")

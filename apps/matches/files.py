@@ -38,7 +38,7 @@ def features_of(part: Part) -> Features:
 
 def _features(part_id: UUID | str, track: int, duration: float) -> Features:
     """Map the features into memory, so that only the frames that are looked at are read."""
-    stored = FeatureFile.objects.get(part=part_id, track=track)
+    stored = FeatureFile.objects.get(part__id=part_id, track=track)
     return Features(np.load(local_path(stored.file.name), mmap_mode="r"), duration)
 
 

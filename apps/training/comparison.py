@@ -46,7 +46,7 @@ class Comparison:
         observed = [row.observed for row in self.rows]
         if not "".join(observed).strip(UNWATCHED):
             raise BadInputError(
-                "These reports share no test match. Label a match that none of the models has seen, and test them again."
+                "These reports share no test match. Label one that none of the models has seen, and test them again."
             )
         self._sheets = [sheet_of([each[_sound(row)] for row in self.rows], observed) for each in by_sound]
 

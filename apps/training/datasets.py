@@ -80,7 +80,8 @@ def truths_by_side(members: Sequence[DatasetMatch]) -> dict[str, list[Truth]]:
 
 def summarise(members: Sequence[DatasetMatch]) -> dict[str, Any]:
     """Return the hours and the class balance, by side and in all."""
-    window_seconds, sides = splits.usual_window_seconds([member.truth for member in members]), []
+    window_seconds = splits.usual_window_seconds([member.truth for member in members])
+    sides: list[dict[str, Any]] = []
     for side, truths in truths_by_side(members).items():
         is_training = side == Side.TRAIN
         balance = splits.class_balance(truths, window_seconds, with_reviewed=is_training)
@@ -107,7 +108,7 @@ def freeze(team: Team, members: Sequence[DatasetMatch], *, is_shared: bool = Fal
     fingerprint, summary = hashlib.sha256(content.encode()).hexdigest(), summarise(members)
     with transaction.atomic():
         Team.objects.select_for_update().get(id=team.id)
-        if Match.objects.filter(id__in=[member.match_id for member in members]).count() < len(members):
+        if Match.objects.filter(id__in=[str(member.match_id) for member in members]).count() < len(members):
             raise BadInputError("A match was deleted just now. Try again.")
         _place({member.match_id: member.side for member in members}, replace=False)
         datasets = Dataset.objects.filter(team=team, is_shared=is_shared)

@@ -16,8 +16,8 @@ from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.metrics.confusion import CELLS, cell_numbers
 from sadc_platform.engine.reports.scoring import SUBJECT, relabelled
 from sadc_platform.engine.reports.sheet import Result, Sheet
+from sadc_platform.engine.reports.tables import WindowRow
 from sadc_platform.engine.reports.verdict import verdict
-from sadc_platform.engine.reports.window_table import WindowRow
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,7 @@ class Reading:
     @cached_property
     def matches(self) -> dict[UUID | None, Match]:
         """The test matches that have not been deleted."""
-        ids = [row.member.match_id for row in self.rows]
+        ids = [row.member.match_id for row in self.rows if row.member.match_id]
         return {match.id: match for match in Match.objects.filter(id__in=ids).prefetch_related("parts")}
 
     def unchanged_match(self, member: DatasetMatch) -> Match | None:

@@ -60,7 +60,8 @@ def start_runs(
 
 def _start(dataset: Dataset, settings: Settings, name: str, *, is_one_of_several: bool) -> Run:
     same = dataset.runs.filter(chosen=asdict(settings), job__in=Job.objects.unfinished())
-    if under_way := same.first():
+    under_way: Run | None = same.first()
+    if under_way:
         return under_way
     kind = KINDS[settings.kind]
     if not name:

@@ -6,7 +6,6 @@ from uuid import UUID
 from django import forms
 from django.http import HttpResponse
 from django.shortcuts import redirect, render
-from django.utils.http import content_disposition_header
 from django.views.decorators.http import require_safe
 
 from apps.accounts.models import Role
@@ -18,7 +17,7 @@ from apps.forms import valid
 from apps.matches.services import kick_offs
 from apps.web.access import Request, analysed_match_for, team_for
 from apps.web.replies import showing_errors
-from apps.web.streaming import safe_download_name
+from apps.web.streaming import send_bytes
 from sadc_platform.engine.formats.labels import Label
 from sadc_platform.engine.formats.registry import FORMATS
 from sadc_platform.engine.formats.times import parse_kick_offs
@@ -47,8 +46,7 @@ class MatchExportForm(forms.Form):
 
 def _download(labels: Sequence[Label], name: str, chosen: str, times: Sequence[float] = ()) -> HttpResponse:
     form, content = exporting.format_behind(chosen), exporting.export(labels, chosen, kick_offs=times)
-    disposition = content_disposition_header(True, safe_download_name(name + FORMATS[form].suffix))
-    return HttpResponse(content, FORMATS[form].media_type, headers={"Content-Disposition": disposition})
+    return send_bytes(content, FORMATS[form].media_type, name + FORMATS[form].suffix)
 
 
 @require_safe

@@ -13,13 +13,16 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.accounts.models import Role
 from apps.annotations.consensus import refresh_events
-from apps.detection.services import load_detection
+from apps.detection.inference import open_inferences
+from apps.detection.models import TrainedModel
+from apps.detection.services import detectors_of, load_detection, usual_detector
 from apps.matches.models import Match
 from apps.matches.services import DetailsForm, update_details
 from apps.operations.deletion import delete_match
 from apps.web.access import Request, match_for
 from apps.web.page_data import occurrences, player_context
 from apps.web.reels import ReelForm, reel_list_context
+from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.detectors.ranking import WEAKEST_SCORE
 
@@ -37,15 +40,39 @@ def match_page(request: Request, match_id: UUID) -> HttpResponse:
     }
     if not match.job.is_done:
         return render(request, "matches/waiting.html", context)
-    context |= player_context(match, **_analysis(match)) | {"reel_form": ReelForm.for_match(match)}
+    detectors = detectors_of(match)
+    shown = request.GET["model"] if request.GET.get("model") in detectors else usual_detector(match)
+    beside = [each for each in detectors if each in request.GET.getlist("beside") and each != shown]
+    context |= player_context(
+        match, **_analysis(match, shown), beside=[_curve(match, each, detectors[each]) for each in beside]
+    )
+    context |= {
+        "reel_form": ReelForm.for_match(match, shown),
+        "detectors": detectors,
+        "shown": shown,
+        "beside": beside,
+        "unheard_models": [
+            each for each in TrainedModel.objects.usable_by(match.team) if each.detector not in detectors
+        ],
+        "inferences": open_inferences(match.team, match),
+    }
     return render(request, "matches/match.html", context)
 
 
-def _analysis(match: Match) -> dict[str, Any]:
-    detection = load_detection(match)
+def _scores(detection: Detection) -> list[float]:
+    return [round(score, 3) for score in detection.scores.tolist()]
+
+
+def _curve(match: Match, detector: str, title: str) -> dict[str, Any]:
+    detection = load_detection(match, detector)
+    return {"name": title, "scores": _scores(detection), "moments": list(map(asdict, detection.listed()))}
+
+
+def _analysis(match: Match, detector: str) -> dict[str, Any]:
+    detection = load_detection(match, detector)
     refresh_events(match)
     return {
-        "scores": [round(score, 3) for score in detection.scores.tolist()],
+        "scores": _scores(detection),
         "moments": [asdict(moment) for moment in detection.moments],
         "whistles": detection.whistles,
         "defaultScore": DEFAULT_MIN_SCORE,

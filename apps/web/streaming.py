@@ -1,9 +1,10 @@
-"""Send a stored file, with Range support, once a view has decided that it may be seen."""
+"""Send a file once a view has decided that it may be seen. Stored ones get Range support."""
 
 import re
 
 from django.http import Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.http.response import HttpResponseBase
+from django.utils.http import content_disposition_header
 from werkzeug.exceptions import RequestedRangeNotSatisfiable
 from werkzeug.http import parse_range_header
 from werkzeug.utils import send_file
@@ -18,6 +19,18 @@ _READ_BYTES = 256 * 2**10
 
 def safe_download_name(name: str) -> str:
     return re.sub(r"[\x00-\x1f\x7f/\\]+", " ", name)
+
+
+def send_bytes(content: bytes, media_type: str, download_name: str) -> HttpResponse:
+    disposition = content_disposition_header(True, safe_download_name(download_name))
+    return HttpResponse(
+        content, media_type, headers={"Content-Disposition": disposition, "Cache-Control": "private, no-cache"}
+    )
+
+
+def send_figure(svg: bytes, name: str) -> HttpResponse:
+    """A picture in a page ignores the header that makes a link download it."""
+    return send_bytes(svg, "image/svg+xml", f"{name}.svg")
 
 
 def stream_file(

@@ -4,6 +4,8 @@ from django.urls import include, path
 from apps.web import (
     adjudication,
     annotating,
+    comparison,
+    datasets,
     event_types,
     events,
     exports,
@@ -16,9 +18,12 @@ from apps.web import (
     media,
     members,
     reels,
+    reports,
     review,
     setup,
     teams,
+    trained_models,
+    training,
     tus,
     uploads,
 )
@@ -28,6 +33,8 @@ _ACCOUNT_PAGES = ("login", "logout", "signup", "inactive", "change_password", "s
 _account_patterns = [
     pattern for pattern in allauth_patterns if pattern.name.removeprefix("account_").startswith(_ACCOUNT_PAGES)
 ]
+
+_REPORT = "teams/<slug:slug>/models/reports/<uuid:report_id>"
 
 urlpatterns = [
     path("", teams.home, name="home"),
@@ -89,4 +96,30 @@ urlpatterns = [
     path("teams/<slug:slug>/labels/import/", imports.start_import, name="start_import"),
     path("imports/<uuid:import_id>/", imports.import_page, name="import"),
     path("imports/<uuid:import_id>/remove/", imports.remove_import, name="remove_import"),
+    path("teams/<slug:slug>/models/", training.model_list, name="models"),
+    path("teams/<slug:slug>/models/train/", training.train, name="train"),
+    path("runs/<uuid:run_id>/curves", training.live_curves, name="live_curves"),
+    path("runs/<uuid:run_id>/discard/", training.discard_run, name="discard_run"),
+    path("teams/<slug:slug>/models/activate/", trained_models.activate, name="activate"),
+    path("teams/<slug:slug>/models/test/", trained_models.test_model, name="test_model"),
+    path("teams/<slug:slug>/models/<uuid:model_id>/run/", trained_models.run_on_all, name="run_on_all"),
+    path("teams/<slug:slug>/models/<uuid:model_id>/file", trained_models.model_file, name="model_file"),
+    path("teams/<slug:slug>/models/<uuid:model_id>/offer/", trained_models.offer, name="offer_model"),
+    path("teams/<slug:slug>/models/<uuid:model_id>/delete/", trained_models.remove_model, name="delete_model"),
+    path("matches/<uuid:match_id>/run-model/", trained_models.run_on_match, name="run_on_match"),
+    path("teams/<slug:slug>/models/datasets/", datasets.dataset_list, name="datasets"),
+    path("teams/<slug:slug>/models/split/", datasets.save_split, name="save_split"),
+    path("teams/<slug:slug>/models/sharing/", datasets.set_sharing, name="set_sharing"),
+    path("datasets/<uuid:dataset_id>/", datasets.dataset_page, name="dataset"),
+    path("datasets/<uuid:dataset_id>/pack/", datasets.pack_dataset, name="pack_dataset"),
+    path("datasets/<uuid:dataset_id>/file", datasets.dataset_file, name="dataset_file"),
+    path("datasets/<uuid:dataset_id>/delete/", datasets.remove_dataset, name="delete_dataset"),
+    path(f"{_REPORT}/", reports.report_page, name="report"),
+    path(f"{_REPORT}/<slug:name>.svg", reports.report_figure, name="report_figure"),
+    path(f"{_REPORT}/windows.csv", reports.window_table, name="window_table"),
+    path(f"{_REPORT}/correct", reports.correct, name="correct_label"),
+    path(f"{_REPORT}/delete/", reports.remove_report, name="delete_report"),
+    path("teams/<slug:slug>/models/compare/", comparison.comparison_page, name="compare"),
+    path("teams/<slug:slug>/models/compare/<slug:name>.svg", comparison.comparison_figure, name="comparison_figure"),
+    path("teams/<slug:slug>/models/compare/table.csv", comparison.comparison_table, name="comparison_table"),
 ]

@@ -99,8 +99,8 @@ def what_to_label_next(by_side: Mapping[str, Sequence[Truth]], settings: Setting
     longest = max(truth.duration for truth in by_side.get(TRAIN) or [Truth(seconds, (), ())])
     if settings.kind != SPOTTER and longest < seconds / 2:
         return (
-            f"The recordings last {longest:.0f} s at most, so windows of {seconds} s would be mostly padding and unlike "
-            "those of a match. Choose a shorter window."
+            f"The recordings last {longest:.0f} s at most, so windows of {seconds} s would be mostly padding and "
+            "unlike those of a match. Choose a shorter window."
         )
     for side, purpose in ((TRAIN, "training"), (VALIDATION, "validation"), (TEST, "test")):
         # The spotter learns from every known second, so it needs no whole window to train on.

@@ -51,7 +51,8 @@ class Truth:
 
     def were_watched(self, times: Sequence[float]) -> BoolArray:
         edges = np.ravel(self.watched)
-        return (np.searchsorted(edges, times, "right") % 2 == 1) | np.isin(times, edges)
+        is_inside: BoolArray = np.searchsorted(edges, times, "right") % 2 == 1
+        return is_inside | np.isin(times, edges)
 
     def windows(self, window_seconds: int, *, with_reviewed: bool = False) -> Windows:
         edges = window_edges(self.duration, window_seconds)

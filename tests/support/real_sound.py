@@ -20,15 +20,24 @@ def onset_errors(samples):
     return {path.name: detect_in(path).moments[0].time - onset for path, onset in onsets.items()}
 
 
-def athletics_aucs(samples, scratch, shuffles=5):
+def athletics_clips(samples):
+    """Return the clips' file names, their sound, and whether each is a highlight."""
     rows = _rows(samples / "athletics/labels.csv")
     clips = np.stack([np.resize(read_mono(samples / "athletics" / row[3]), CLIP_SECONDS * RATE) for row in rows])
-    is_event = np.array([row[0] == "Event" for row in rows])
+    return np.array([row[3] for row in rows]), clips, np.array([row[0] == "Event" for row in rows])
+
+
+def clip_peaks(scores):
+    return np.reshape(scores, (-1, CLIP_SECONDS)).max(axis=1)
+
+
+def athletics_aucs(samples, scratch, shuffles=5):
+    _, clips, is_event = athletics_clips(samples)
     aucs = []
     for seed in range(shuffles):
-        order = np.random.default_rng(seed).permutation(len(rows))
+        order = np.random.default_rng(seed).permutation(len(clips))
         scores = detect_in(write_wav(scratch / "joined.wav", clips[order].ravel())).scores
-        peaks = scores.reshape(len(rows), CLIP_SECONDS).max(axis=1)
+        peaks = clip_peaks(scores)
         aucs.append(float(np.mean(peaks[is_event[order], None] > peaks[~is_event[order]])))
     return aucs
 

@@ -1,3 +1,4 @@
+from collections.abc import Sequence
 from typing import Any
 from urllib.parse import urlsplit
 
@@ -9,19 +10,26 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from apps.accounts.models import Role, Team
+from apps.accounts.models import Role, Team, User
 from apps.matches.models import Match
 from sadc_platform.engine.formats.labels import LARGEST_FILE_BYTES
 from sadc_platform.engine.sizes import format_size
+from sadc_platform.engine.spans import seconds_in
 from sadc_platform.engine.timeline import format_time
 
 _TEAM_TABS = (
     ("Matches", "matches", Role.VIEWER),
     ("Events", "events", Role.VIEWER),
+    ("Models", "models", Role.VIEWER),
     ("Fan zone", "fan_home", Role.FAN),
     ("Label files", "label_files", Role.ANALYST),
     ("Event types", "event_types", Role.ANALYST),
     ("Members", "members", Role.ADMIN),
+)
+_MODEL_TABS = (
+    ("Models", "models", Role.VIEWER),
+    ("Compare", "compare", Role.VIEWER),
+    ("Datasets", "datasets", Role.ADMIN),
 )
 _MATCH_TABS = (
     ("Moments", "match"),
@@ -35,6 +43,7 @@ _MATCH_TABS = (
 register = template.Library()
 register.filter("clock", format_time)
 register.filter("size", format_size)
+register.filter("seconds_in", seconds_in)
 
 
 @register.simple_tag
@@ -65,12 +74,23 @@ def shareable(link: str) -> dict[str, Any]:
     }
 
 
+def _tabs_for(user: User, team: Team, tabs: Sequence[tuple[str, str, Role]]) -> list[tuple[str, str]]:
+    role = team.role_of(user)
+    return [(title, reverse(name, args=[team.slug])) for title, name, least in tabs if role in least.and_above()]
+
+
 @register.inclusion_tag("_tabs.html", takes_context=True)
 def team_tabs(context: Context, team: Team) -> dict[str, Any]:
+    request, models = context["request"], reverse("models", args=[team.slug])
+    tabs = _tabs_for(request.user, team, _TEAM_TABS)
+    path = models if request.path.startswith((models, "/datasets/")) else request.path
+    return {"label": "Team", "tabs": tabs if len(tabs) > 1 else [], "path": path}
+
+
+@register.inclusion_tag("_tabs.html", takes_context=True)
+def model_tabs(context: Context, team: Team) -> dict[str, Any]:
     request = context["request"]
-    role = team.role_of(request.user)
-    tabs = [(title, reverse(name, args=[team.slug])) for title, name, least in _TEAM_TABS if role in least.and_above()]
-    return {"label": "Team", "tabs": tabs if len(tabs) > 1 else [], "path": request.path}
+    return {"label": "Training", "tabs": _tabs_for(request.user, team, _MODEL_TABS), "path": request.path}
 
 
 @register.inclusion_tag("_tabs.html", takes_context=True)
@@ -93,3 +113,8 @@ def roughly(seconds: float) -> str:
         if seconds < 5400
         else f"{seconds / 3600:.1f} h"
     )
+
+
+@register.filter
+def figure(value: float | None) -> str:
+    return "–" if value is None else f"{value:.2f}"  # noqa: RUF001

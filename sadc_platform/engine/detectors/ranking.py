@@ -23,7 +23,7 @@ def to_score(strength: FloatArray) -> FloatArray:
 
 
 def strength_of(log_odds: FloatArray) -> FloatArray:
-    """Even odds have a strength of 1. Unlike a probability, a strength still ranks the answers that are all but sure."""
+    """Even odds have a strength of 1. Unlike a probability, a strength still ranks answers that are all but sure."""
     strength: FloatArray = np.logaddexp(0, log_odds) / math.log(2)
     return strength
 

@@ -144,12 +144,13 @@ def _partners(true_files: set[str], predicted_files: set[str]) -> dict[str, str]
     by_stem = defaultdict(list)
     for file in true_files:
         by_stem[_stem(file)].append(file)
-    partners = {}
+    partners: dict[str, str] = {}
     for file in predicted_files:
         fitting = [file] if file in true_files else by_stem[_stem(file)]
         if len(fitting) > 1:
             raise BadInputError(f"The predictions for {quote(file)} could be for several of the truth's recordings.")
-        partners |= dict.fromkeys([file] if fitting else [], "".join(fitting))
+        if fitting:
+            partners[file] = fitting[0]
     if predicted_files and not partners:
         ours, theirs = (quote(min(files)) if min(files) else "none" for files in (true_files, predicted_files))
         raise BadInputError(

@@ -86,7 +86,7 @@ def learning_curve(figure: Figure, epochs: Sequence[Epoch], measure: str, *, pla
     ]
     marks = [axes.axvline(kept, color=_INK, linestyle=":", linewidth=1)] if kept else []
     axes.set(xlabel="Epoch", ylabel="Loss" if measure == "loss" else "Balanced accuracy", xlim=(0.5, planned + 0.5))
-    axes.set_ylim((0, None) if measure == "loss" else (None, 1.005))
+    axes.set(ylim=(0, None) if measure == "loss" else (None, 1.005))
     axes.xaxis.set_major_locator(MaxNLocator(integer=True, min_n_ticks=1))
     _legend(figure, [*lines, *marks], ["Training", "Validation", "Epoch kept"][: 2 + len(marks)])
 

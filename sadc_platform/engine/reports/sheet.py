@@ -32,6 +32,10 @@ class Result:
     def intervals(self) -> dict[str, Interval]:
         return intervals(self.by_match)
 
+    @property
+    def figures_with_intervals(self) -> list[tuple[float, Interval | None]]:
+        return [(value, self.intervals.get(name)) for name, value in self.confusion.figures.items()]
+
     @cached_property
     def auc(self) -> float | None:
         return auc(self.is_event, self.scores)

@@ -16,7 +16,7 @@ document.addEventListener("submit", (event) => {
 });
 
 document.addEventListener("change", ({ target }) => {
-  target.closest("[data-submit-on-change]")?.requestSubmit();
+  if (target.form?.matches("[data-submit-on-change]")) target.form.requestSubmit();
   const { largest, tooLarge } = target.dataset;
   if (largest) target.setCustomValidity(target.files[0]?.size > Number(largest) ? tooLarge : "");
 });

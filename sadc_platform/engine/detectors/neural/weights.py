@@ -88,7 +88,7 @@ def _download(kind: str, revision: str) -> tuple[Path, str]:
 
 def _snapshot(repository: str, revision: str) -> Path:
     from huggingface_hub import snapshot_download
-    from huggingface_hub.utils import disable_progress_bars
+    from huggingface_hub.utils.tqdm import disable_progress_bars
 
     files = list(_HUGGING_FACE_FILES)
     # Once they are here, nothing more is asked of the network.

@@ -7,7 +7,7 @@ import { connectTimeline } from "../player/timeline.js";
 import { connectTransport, find } from "../player/transport.js";
 import { View } from "../player/view.js";
 import { Highlights } from "./highlights.js";
-import { rankLane, scoreLane } from "./moment-lanes.js";
+import { besideLane, rankLane, scoreLane } from "./moment-lanes.js";
 import { connectMomentList } from "./moment-list.js";
 import { Moments } from "./moments.js";
 
@@ -47,7 +47,8 @@ for (const source of [player, moments, highlights]) {
 connectMomentList(player, moments);
 
 const eventLane = events.length && occurrenceLane({ name: "Agreed", height: 20, items: events, onSelect: play });
-const lanes = [rulerLane, eventLane, rankLane(moments, player), scoreLane(moments, pageData), waveLane, spectrumLane];
+const modelLanes = [scoreLane(moments, pageData), ...pageData.beside.map((other) => besideLane(other, player))];
+const lanes = [rulerLane, eventLane, rankLane(moments, player), ...modelLanes, waveLane, spectrumLane];
 connectTimeline(find("timeline"), { player, view, lanes: () => lanes, sources: [moments] });
 
 if (events.length) {
@@ -55,3 +56,8 @@ if (events.length) {
   showOccurrences(events, { selected: linked, onSelect: play });
   play(linked);
 }
+
+find("model-jobs")?.addEventListener("job-done", () => {
+  if (player.time === 0 && !player.isPlaying) location.reload();
+  else find("model-done").hidden = false;
+});

@@ -65,7 +65,23 @@ export function scoreLane(moments, { scores, whistles }) {
   };
 }
 
-function drawCurve({ context, width, view, x, colour }, scores, y) {
+/** Another model's scores and moments, to compare with those that are listed. */
+export function besideLane({ name, scores, moments }, player) {
+  return {
+    name,
+    height: 40,
+    draw(scene) {
+      fillSpans(scene, moments.map(({ start, end }) => [start, end]), scene.colour("warning"), 0.15);
+      drawCurve(scene, scores, (value) => scene.height * (1 - value), "warning");
+    },
+    grip({ x }, pixel) {
+      const moment = moments.find(({ start, end }) => x(start) - 2 <= pixel && pixel <= x(end) + 2);
+      return moment && { cursor: "pointer", click: () => player.playFrom(moment.start) };
+    },
+  };
+}
+
+function drawCurve({ context, width, view, x, colour }, scores, y, colourName = "accent") {
   const step = Math.max(Math.round(view.span / width), 1);
   const first = Math.max(Math.floor(view.start / step) - 1, 0) * step;
   const curve = new Path2D();
@@ -76,7 +92,7 @@ function drawCurve({ context, width, view, x, colour }, scores, y) {
     curve.lineTo(x(second + step / 2), y(value));
   }
   curve.lineTo(width + 2, y(value));
-  context.strokeStyle = context.fillStyle = colour("accent");
+  context.strokeStyle = context.fillStyle = colour(colourName);
   context.lineWidth = step > 1 ? 1 : 1.5;
   context.lineJoin = "round";
   context.stroke(curve);

@@ -37,11 +37,11 @@ export function connectMomentList(player, moments) {
 function makeRow(moment, onClick) {
   const row = document.querySelector("#moment-row").content.firstElementChild.cloneNode(true);
   const [time, score, seconds] = [formatTime(moment.time), Math.floor(100 * moment.score), Math.round(moment.end - moment.start)];
-  for (const [part, text] of Object.entries({ rank: moment.rank, time, span: `${seconds} s`, score })) {
+  for (const [part, text] of Object.entries({ rank: moment.rank, time, span: moment.label === "Event" ? `${seconds} s` : moment.label, score })) {
     row.querySelector(`.${part}`).textContent = text;
   }
   row.querySelector(".bar i").style.width = `${score}%`;
-  row.firstElementChild.setAttribute("aria-label", `Moment ${moment.rank} at ${time}, ${seconds} seconds, score ${score}`);
+  row.firstElementChild.setAttribute("aria-label", `Moment ${moment.rank} at ${time}, ${moment.label === "Event" ? "" : `${moment.label}, `}${seconds} seconds, score ${score}`);
   row.firstElementChild.addEventListener("click", () => {
     onClick();
     showStage();

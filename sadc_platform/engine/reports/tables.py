@@ -1,12 +1,13 @@
-"""The paper's table of windows: what was observed beside what was predicted."""
+"""The paper's two tables: each window's outcome, and each model's figures by test match."""
 
 import math
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sadc_platform.engine.formats.labels import EVENT, NO_EVENT
 from sadc_platform.engine.formats.sadc_csv import write_cells
-from sadc_platform.engine.metrics.confusion import CELLS, cell_numbers
+from sadc_platform.engine.metrics.confusion import CELLS, TITLES, cell_numbers
+from sadc_platform.engine.reports.sheet import Result
 
 _HEADER = (
     *("Observed event", "Predicted event", "Start time (sec.)", "End time (sec.)", "Prediction outcome", "Class label"),
@@ -65,3 +66,13 @@ def write_window_table(rows: Iterable[tuple[str, WindowRow]]) -> bytes:
         for file, row in rows
     )
     return write_cells([_HEADER, *cells])
+
+
+def write_result_table(results: Iterable[tuple[str, int | None, Result]], matches: Sequence[str]) -> bytes:
+    """Write (model, epoch, result) rows as CSV. A row with no epoch is the model as it was kept."""
+    cells = (
+        [title, epoch, match, *(round(figure, 4) for figure in confusion.figures.values()), *confusion.counts]
+        for title, epoch, result in results
+        for match, confusion in zip(["All", *matches], [result.confusion, *result.by_match], strict=True)
+    )
+    return write_cells([["Model", "Epoch", "Test match", *TITLES.values(), *map(str.upper, CELLS)], *cells])
