@@ -52,3 +52,13 @@ def short_clip(tmp_path_factory):
 def long_sound(match_video):
     """An hour, which is long enough to be split and to be interrupted."""
     return ffmpeg(match_video.with_name("hour.m4a"), "-stream_loop 19 -i", match_video, "-vn -c copy")
+
+
+@pytest.fixture(scope="session")
+def season(tmp_path_factory):
+    """Five different matches of three minutes, sound only, by path. Each has two goals and two attempts."""
+    folder = tmp_path_factory.mktemp("season")
+    scripts = {folder / f"round-{number}.m4a": write_script(10 + number, 180) for number in range(1, 6)}
+    for path, each in scripts.items():
+        write_match(each, path, size=None, sample_rate=16_000)
+    return scripts

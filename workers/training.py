@@ -14,7 +14,7 @@ from sadc_platform.engine.progress import Progress
 from sadc_platform.engine.reports.scoring import Detect, detect_excitement, score_matches
 from workers.inference import load_detector
 
-_TRAINING_SHARE = 0.86
+_TRAINING_SHARE = 0.98
 
 
 def train_model(attempt: Attempt) -> None:
@@ -32,7 +32,8 @@ def train_model(attempt: Attempt) -> None:
     def stage(name: str, start: float, end: float) -> Progress:
         return attempt.stage(name, start * _TRAINING_SHARE, end * _TRAINING_SHARE)
 
-    trained = train(Lesson(settings, _on(Side.TRAIN, examples), _on(Side.VALIDATION, examples), stage, on_epoch))
+    training, validation, held_back = (_on(side, examples) for side in (Side.TRAIN, Side.VALIDATION, Side.TEST))
+    trained = train(Lesson(settings, training, validation, held_back, stage, on_epoch))
     model = runs.new_model(run)
     write_model(trained.model, attempt.scratch / f"model{SUFFIX}")
     model.file = attempt.store(attempt.scratch / f"model{SUFFIX}", model.folder)

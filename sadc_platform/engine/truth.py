@@ -86,8 +86,3 @@ def hold_events(edges: FloatArray, events: Sequence[TrueEvent]) -> BoolArray:
     holds: BoolArray = covered >= (edges[:, 1] - edges[:, 0]) / 2 - 1e-6
     holds[np.searchsorted(edges[1:, 0], [event.time for event in events], "right")] = True
     return holds
-
-
-def peak_per_window(scores: FloatArray, duration: float, window_seconds: int) -> FloatArray:
-    """Return each window's highest score: (seconds,) -> (windows,)."""
-    return np.maximum.reduceat(scores, window_edges(duration, window_seconds)[:, 0].astype(int))

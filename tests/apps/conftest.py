@@ -6,9 +6,15 @@ from django.test import Client
 
 from apps.accounts.models import Membership, Role, Team, User
 from apps.annotations.labelling import open_to_fans
+from apps.matches.services import update_details
 from apps.matches.uploads import add_file
+from apps.training.runs import start_runs
+from sadc_platform.cli.add_labels import LabelOptions, add_labels
+from tests.support.labelled import write_script_labels
 from tests.support.recordings import ffmpeg
 from workers.runner import run_in_foreground
+
+_AS_IT_IS = LabelOptions(kick_offs="", only_rows=False, skip_bad_rows=False)
 
 
 @pytest.fixture(autouse=True)
@@ -80,3 +86,28 @@ def open_match(add_match, team, nine_minutes):
 @pytest.fixture
 def fans(sign_in, team):
     return [sign_in(team, Role.FAN, name=f"Fan {number}") for number in range(4)]
+
+
+@pytest.fixture
+def label_matches(add_match, season, tmp_path):
+    def add_and_label(team, count=4, *, skip=0, title="Round", without=()):
+        scripts = dict(list(season.items())[skip : skip + count])
+        matches = [add_match(team, path) for path in scripts]
+        by_name = {path.name: script for path, script in scripts.items()}
+        add_labels(team, write_script_labels(tmp_path / "labels.csv", by_name, without=without), matches, _AS_IT_IS)
+        for number, match in enumerate(matches, skip + 1):
+            update_details(match, {"title": f"{title} {number}"})
+        return matches
+
+    return add_and_label
+
+
+@pytest.fixture
+def train():
+    def run_to_the_end(team, kind="spotter", *, name="", is_shared=False, **chosen):
+        [run] = start_runs(team, [kind], {"window_seconds": 10, "epochs": 3} | chosen, name=name, is_shared=is_shared)
+        run_in_foreground(run.job)
+        run.refresh_from_db()
+        return run
+
+    return run_to_the_end

@@ -3,14 +3,10 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-import numpy as np
-
-from sadc_platform.engine.arrays import FloatArray
 from sadc_platform.engine.detectors.hearing import Hearing
 from sadc_platform.engine.detectors.kinds import Settings
-from sadc_platform.engine.metrics.thresholds import choose_threshold
 from sadc_platform.engine.progress import Progress, ignore_progress
-from sadc_platform.engine.truth import Truth, peak_per_window
+from sadc_platform.engine.truth import Truth
 
 
 @dataclass(frozen=True)
@@ -37,25 +33,8 @@ class Lesson:
     settings: Settings
     training: Sequence[Example]
     validation: Sequence[Example]
+    # Never learnt from. What is slow to prepare for them is done with the rest, so that the time left is known.
+    test: Sequence[Example] = ()
     # Begins a named stage that covers a share of the work, from a start to an end.
     stage: Callable[[str, float, float], Progress] = lambda *_: ignore_progress
     on_epoch: Callable[[Epoch], None] = lambda _: None
-
-
-def fit_thresholds(
-    curves: Sequence[Callable[[Hearing], FloatArray]],
-    validation: Sequence[Example],
-    window_seconds: int,
-    *,
-    usual: float,
-) -> list[float]:
-    """Return, for each way of scoring seconds, the threshold that suits the validation windows."""
-    is_event, peaks = [], []
-    for example in validation:
-        hearing, windows = example.hear(), example.truth.windows(window_seconds)
-        by_window = [peak_per_window(curve(hearing), example.truth.duration, window_seconds) for curve in curves]
-        is_event += windows.is_event.tolist()
-        peaks.append(np.array(by_window)[:, windows.numbers])
-    if len(set(is_event)) < 2:
-        return [usual] * len(curves)
-    return [choose_threshold(np.array(is_event), each, usual=usual) for each in np.concatenate(peaks, axis=1)]

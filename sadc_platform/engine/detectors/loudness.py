@@ -7,13 +7,15 @@ import numpy as np
 from sadc_platform.engine.arrays import FloatArray, running_mean
 from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.hearing import Hearing
-from sadc_platform.engine.detectors.lessons import Example, fit_thresholds
+from sadc_platform.engine.detectors.lessons import Example
 from sadc_platform.engine.detectors.ranking import find_moments, strength_of, to_score
+from sadc_platform.engine.detectors.window_scores import fit_thresholds
 from sadc_platform.engine.features.frames import FRAME_RATE
 
 NAME = "loudness"
 
 USUAL_THRESHOLD_DB = 6.0
+_DB_PER_LOG_ODDS = 3
 
 
 def level_db(hearing: Hearing) -> FloatArray:
@@ -24,9 +26,9 @@ def level_db(hearing: Hearing) -> FloatArray:
 
 
 def fit_threshold_db(validation: Sequence[Example], window_seconds: int) -> float:
-    return fit_thresholds([level_db], validation, window_seconds, usual=USUAL_THRESHOLD_DB)[0]
+    return USUAL_THRESHOLD_DB + _DB_PER_LOG_ODDS * fit_thresholds([detect], validation, window_seconds)[0]
 
 
-def detect(hearing: Hearing, threshold_db: float) -> Detection:
-    duration, strength = hearing.features.duration, strength_of((level_db(hearing) - threshold_db) / 3)
+def detect(hearing: Hearing, threshold_db: float = USUAL_THRESHOLD_DB) -> Detection:
+    duration, strength = hearing.features.duration, strength_of((level_db(hearing) - threshold_db) / _DB_PER_LOG_ODDS)
     return Detection(NAME, duration, to_score(strength), find_moments(strength, rate=1, duration=duration), ())

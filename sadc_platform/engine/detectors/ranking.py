@@ -28,6 +28,12 @@ def strength_of(log_odds: FloatArray) -> FloatArray:
     return strength
 
 
+def log_odds_of(score: float) -> float:
+    """Undo `strength_of` and `to_score`."""
+    score = min(max(score, 1e-6), 0.99)
+    return math.log(2 ** (score / (1 - score)) - 1)
+
+
 def scores_per_second(strength: FloatArray, *, rate: int) -> FloatArray:
     starts = np.arange(0, len(strength), rate)
     return to_score(np.add.reduceat(strength, starts) / np.diff(starts, append=len(strength)))

@@ -1,9 +1,7 @@
 """Train a model of any kind, and run one over a match. TensorFlow is loaded at the first use of either."""
 
 import math
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import partial
 
 import numpy as np
 
@@ -11,10 +9,11 @@ from sadc_platform.engine.arrays import FloatArray
 from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.hearing import Hearing
 from sadc_platform.engine.detectors.kinds import SPOTTER
-from sadc_platform.engine.detectors.lessons import Lesson, fit_thresholds
+from sadc_platform.engine.detectors.lessons import Lesson
 from sadc_platform.engine.detectors.model_file import Model
 from sadc_platform.engine.detectors.moment import Moment
 from sadc_platform.engine.detectors.ranking import WEAKEST_SCORE, find_moments, strength_of, to_score
+from sadc_platform.engine.detectors.window_scores import fit_thresholds
 from sadc_platform.engine.progress import Progress, ignore_progress
 from sadc_platform.engine.truth import window_edges
 
@@ -28,10 +27,6 @@ class Detector:
 
         self.model = model
         self._network = Spotter(model) if model.settings.kind == SPOTTER else Classifier(model)
-
-    def log_odds(self, hearing: Hearing) -> FloatArray:
-        """Return the network's own answer for "any event", before the threshold: (seconds,)."""
-        return self._network.log_odds(hearing, ignore_progress)[:, 0]
 
     def detect(self, hearing: Hearing, progress: Progress = ignore_progress) -> Detection:
         model, duration = self.model, hearing.features.duration
@@ -97,7 +92,7 @@ def train(lesson: Lesson) -> Trained:
 
     best_epoch, models = (train_spotter if lesson.settings.kind == SPOTTER else train_classifier)(lesson)
     lesson.stage("Choosing the threshold", 1, 1)
-    curves: list[Callable[[Hearing], FloatArray]] = [partial(Detector.log_odds, Detector(model)) for model in models]
-    thresholds = fit_thresholds(curves, lesson.validation, lesson.settings.window_seconds, usual=0)
+    detectors = [Detector(model).detect for model in models]
+    thresholds = fit_thresholds(detectors, lesson.validation, lesson.settings.window_seconds)
     by_epoch = {model.epoch: replace(model, threshold=at) for model, at in zip(models, thresholds, strict=True)}
     return Trained(by_epoch[best_epoch], by_epoch)

@@ -25,7 +25,7 @@ def choose_threshold(is_event: BoolArray, scores: FloatArray, *, usual: float) -
     precision, recall, lowest_kept = precision_and_recall(is_event, scores)
     f1 = 2 * precision * recall / np.maximum(precision + recall, 1e-9)
     standard_error = np.sqrt(f1.max() * (1 - f1.max()) / (2 * is_event.sum()))
-    highest_dropped = np.append(lowest_kept[0] - 1, lowest_kept[:-1])
+    highest_dropped = np.append(0, lowest_kept[:-1])
     # A threshold that sits right on a validation score would be tipped by the next match.
     margin = (lowest_kept - highest_dropped) / 4
     candidates = np.clip(usual, highest_dropped + margin, lowest_kept - margin)[f1 >= f1.max() - standard_error]

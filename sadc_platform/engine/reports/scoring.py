@@ -12,12 +12,13 @@ from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.hearing import Hearing
 from sadc_platform.engine.detectors.lessons import Example
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
+from sadc_platform.engine.detectors.window_scores import window_scores
 from sadc_platform.engine.formats.labels import EVENT
 from sadc_platform.engine.metrics.spotting import Spot, Spotted, average_precisions, mean_over_labels
 from sadc_platform.engine.metrics.timing import Pairing
 from sadc_platform.engine.progress import Progress, each_with_progress
 from sadc_platform.engine.spans import seconds_in
-from sadc_platform.engine.truth import Truth, hold_events, peak_per_window, window_edges
+from sadc_platform.engine.truth import Truth, hold_events, window_edges
 
 Detect = Callable[[Hearing, Progress], Detection]
 
@@ -76,10 +77,7 @@ def score_matches(
         found |= {str(epoch): detect(hearing, lambda _: None) for epoch, detect in by_epoch.items()}
         for name in TIMED:
             spots[name].append(_watched_spots(found[name], truth))
-        scores = {
-            name: peak_per_window(each.scores.astype(float), truth.duration, window_seconds).round(6).tolist()
-            for name, each in found.items()
-        }
+        scores = {name: window_scores(each, window_seconds).round(6).tolist() for name, each in found.items()}
         timed = _timed_figures([truth], {name: spots[name][-1:] for name in TIMED})
         matches.append(MatchScores(observed_windows(truth, window_seconds), scores, timed))
     return matches, _timed_figures([example.truth for example in test], spots)

@@ -19,6 +19,7 @@ from apps.highlights.services import request_reel
 from apps.matches.event_types import event_types
 from apps.matches.models import Upload
 from apps.matches.uploads import start_upload
+from apps.training.downloads import request_download
 from tests.support.server import tus_metadata
 from workers.runner import run_in_foreground
 
@@ -95,6 +96,32 @@ ROUTES = {
     "start_import": {"POST": Role.ANALYST},
     "import": {"GET": Role.ANALYST, "POST": Role.ANALYST},
     "remove_import": {"POST": Role.ANALYST},
+    "models": {"GET": Role.VIEWER},
+    "train": {"POST": Role.ADMIN},
+    "live_curves": {"GET": Role.VIEWER},
+    "discard_run": {"POST": Role.ADMIN},
+    "activate": {"POST": Role.ADMIN},
+    "test_model": {"POST": Role.ADMIN},
+    "run_on_all": {"POST": Role.ADMIN},
+    "model_file": {"GET": Role.ANALYST},
+    "offer_model": {"POST": SITE_ADMIN},
+    "delete_model": {"POST": Role.ADMIN},
+    "run_on_match": {"POST": Role.ANALYST},
+    "datasets": {"GET": Role.ADMIN},
+    "save_split": {"POST": Role.ADMIN},
+    "set_sharing": {"POST": Role.ADMIN},
+    "dataset": {"GET": Role.ADMIN},
+    "pack_dataset": {"POST": Role.ADMIN},
+    "dataset_file": {"GET": Role.ADMIN},
+    "delete_dataset": {"POST": Role.ADMIN},
+    "report": {"GET": Role.VIEWER},
+    "report_figure": {"GET": Role.VIEWER},
+    "window_table": {"GET": Role.VIEWER},
+    "correct_label": {"POST": Role.ANALYST},
+    "delete_report": {"POST": Role.ADMIN},
+    "compare": {"GET": Role.VIEWER},
+    "comparison_figure": {"GET": Role.VIEWER},
+    "comparison_table": {"GET": Role.VIEWER},
 }
 
 TUS = {
@@ -111,8 +138,11 @@ def patterns(resolver=None):
 
 
 @pytest.fixture
-def fill(add_match, short_clip, sign_in):
+def fill(add_match, short_clip, sign_in, label_matches, train):
     def arguments_for_one_of_everything(team, title):
+        label_matches(team, 3, title=title)
+        run = train(team, epochs=1, name=title)
+        run_in_foreground(request_download(run.dataset, run.settings).job)
         match, uploader = add_match(team, short_clip), sign_in(team, Role.ANALYST)
         match.title = title
         match.save()
@@ -127,6 +157,12 @@ def fill(add_match, short_clip, sign_in):
             "membership_id": holder.user.memberships.get().id,
             "invitation_id": invitation.id,
             "token": invitation.token,
+            "run_id": run.id,
+            "model_id": run.model_id,
+            "dataset_id": run.dataset_id,
+            "report_id": run.job.report.id,
+            "row": run.job.report.rows.get().id,
+            "name": "precision-recall",
             "type_id": event_types(team)[0].id,
             "import_id": draft_import(team, ContentFile(b"1\t2\tGoal\n", f"{title}.txt"), by=uploader.user).id,
         }
@@ -143,6 +179,8 @@ def ask(client, pattern, method, arguments):
     body = (b"x", "application/offset+octet-stream") if method == "PATCH" else ()
     if pattern.name.startswith(("save_", "decide")):
         body = (json.dumps({"answers": [], "action": "reopen", "id": str(uuid.uuid4())}), "application/json")
+    if pattern.name == "correct_label":
+        body = (json.dumps({"row": str(arguments["row"]), "window": 0}), "application/json")
     with transaction.atomic():
         response = client.generic(method, url, *body, headers=TUS if is_tus else {})
         transaction.set_rollback(True)

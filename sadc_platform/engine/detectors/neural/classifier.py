@@ -52,14 +52,15 @@ def train_classifier(lesson: Lesson) -> tuple[int, list[Model]]:
     lesson.stage(f"Fetching {KINDS[settings.kind]}", 0, 0)
     weights = find_weights(settings.kind)
     looking = lesson.stage("Looking at the windows", 0, _EMBEDDING_SHARE)
-    examples = [*lesson.training, *lesson.validation]
+    examples = [*lesson.training, *lesson.validation, *lesson.test]
     labelled = [
         _labelled_windows(example, lesson, weights, progress, with_reviewed=number < len(lesson.training))
         for number, (example, progress) in enumerate(
             each_with_progress(examples, looking, [example.truth.duration for example in examples])
         )
     ]
-    training, validation = _balanced(labelled[: len(lesson.training)]), _balanced(labelled[len(lesson.training) :])
+    training = _balanced(labelled[: len(lesson.training)])
+    validation = _balanced(labelled[len(lesson.training) :][: len(lesson.validation)])
     del labelled
 
     seed_everything(settings.seed)
