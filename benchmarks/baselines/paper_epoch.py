@@ -9,9 +9,10 @@ import time
 import numpy as np
 
 from sadc_platform.engine.detectors.neural.backbones import frozen_network
-from sadc_platform.engine.detectors.neural.runtime import keras
+from sadc_platform.engine.detectors.neural.runtime import keras, seed_everything
 from sadc_platform.engine.detectors.neural.weights import find_weights
 
+seed_everything(0)
 count, layers = int(sys.argv[1]), keras.layers
 network = keras.Sequential(
     [
