@@ -1,9 +1,14 @@
 """Choose the clips of a reel."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+import math
+from bisect import bisect_left, bisect_right
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 from sadc_platform.engine.detectors.moment import SHORTEST_REACTION_SECONDS, Moment
+from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.spans import Span, merged, seconds_in, without
 from sadc_platform.engine.timeline import Timeline
 
 SHORTEST_REEL_SECONDS = 5
@@ -14,6 +19,13 @@ SHORT_CLIP_SECONDS = 14
 SHORTEST_CLIP_SECONDS = 7
 SHORTEST_BUILD_UP_SECONDS = 3
 LARGEST_SHIFT_SECONDS = 5
+# A copied clip can end anywhere, so its end is not worth moving far.
+LARGEST_END_SHIFT_SECONDS = 1.5
+
+_SLACK_SECONDS = 0.1
+
+Match = TypeVar("Match", bound=Hashable)
+Key = TypeVar("Key")
 
 
 @dataclass(frozen=True, order=True)
@@ -22,36 +34,64 @@ class Clip:
     end: float
 
 
-def choose_clips(
-    moments: Iterable[Moment], length_seconds: float, *, clean_starts: Callable[[float], Sequence[float]] = lambda _: ()
-) -> list[Clip]:
-    """Return clips of the best moments that fit the length, in match order and with overlaps merged.
+@dataclass(frozen=True)
+class Candidate(Generic[Match, Key]):
+    """A moment that may go in a reel. `match` and `key` are the caller's own names for its match and for it."""
 
-    `clean_starts` gives the times near a wanted start at which a clip can begin without being encoded again.
+    match: Match
+    key: Key
+    moment: Moment
+
+
+@dataclass(frozen=True)
+class ChosenClip(Generic[Match, Key]):
+    """A clip in match time, with every candidate whose moment it shows, best first."""
+
+    match: Match
+    clip: Clip
+    candidates: tuple[Candidate[Match, Key], ...]
+
+
+def choose_clips(
+    candidates: Sequence[Candidate[Match, Key]],
+    length_seconds: float,
+    *,
+    keyframes: Mapping[Match, Sequence[float]] | None = None,
+) -> list[ChosenClip[Match, Key]]:
+    """Return clips of the best candidates that fit the length, with overlaps merged.
+
+    No candidate gives way to several worse ones. Matches keep the order in which they first appear, and clips are in
+    match order. `keyframes` are each match's, rising and in match time; edges move onto those that are near.
     """
-    clips: list[Clip] = []
-    for moment in sorted(moments, key=lambda moment: -moment.score):
-        room = length_seconds - total_seconds(clips)
-        if clips and room < SHORTEST_CLIP_SECONDS:
-            break
-        longest = min(max(length_seconds / 4, SHORT_CLIP_SECONDS), room)
-        reaction = min(moment.end - moment.time, 0.45 * longest)
-        start = max(moment.start, moment.time - min(longest - reaction, 0.7 * longest))
-        least_end = min(moment.end, moment.time + SHORTEST_REACTION_SECONDS)
-        nearby = clean_starts(start)
-        usable = [
-            clean
-            for clean in nearby
-            if abs(clean - start) <= LARGEST_SHIFT_SECONDS
-            and clean <= max(start + 0.1, moment.time - SHORTEST_BUILD_UP_SECONDS)
-            and least_end - clean <= room
-        ]
-        if clips and nearby and not usable and room < SHORT_CLIP_SECONDS:
+    if not 0 < length_seconds < math.inf:
+        raise BadInputError("A reel's length must be more than 0 seconds.")
+    spans: dict[Match, list[Span]] = {candidate.match: [] for candidate in candidates}
+    ranked = sorted(candidates, key=lambda candidate: -candidate.moment.score)
+    room = length_seconds
+    for candidate in ranked:
+        taken, clean = spans[candidate.match], (keyframes or {}).get(candidate.match, ())
+        longest = max(length_seconds / 4, SHORT_CLIP_SECONDS)
+        span = _around(candidate.moment, longest, math.inf, clean)
+        # What is in the reel already costs nothing, so a neighbour of a chosen moment may fit when no other would.
+        if seconds_in(without([span], taken)) > room:
+            is_first = room == length_seconds
+            span = _around(candidate.moment, min(longest, room), room, clean)
             # A few more seconds are not worth encoding the whole reel again.
-            break
-        start = min(usable, key=lambda clean: abs(clean - start), default=start)
-        clips = _merged([*clips, Clip(start, min(moment.end, start + room, max(start + longest, least_end)))])
-    return clips
+            spoils_the_copy = clean and span[0] not in clean and room < SHORT_CLIP_SECONDS
+            if not is_first and (room < SHORTEST_CLIP_SECONDS or spoils_the_copy):
+                continue
+        room -= seconds_in(without([span], taken))
+        spans[candidate.match] = merged([*taken, span])
+    return [
+        ChosenClip(match, Clip(*span), tuple(each for each in ranked if each.match == match and _shows(span, each)))
+        for match, taken in spans.items()
+        for span in taken
+    ]
+
+
+def suggest_clip(moment: Moment, keyframes: Sequence[float] = ()) -> Clip:
+    """Return the whole of one moment, with its edges on keyframes where those are near."""
+    return Clip(*_around(moment, math.inf, math.inf, keyframes))
 
 
 def split_at_joins(clip: Clip, timeline: Timeline) -> Iterator[tuple[int, Clip]]:
@@ -66,11 +106,23 @@ def total_seconds(clips: Iterable[Clip]) -> float:
     return sum(clip.end - clip.start for clip in clips)
 
 
-def _merged(clips: list[Clip]) -> list[Clip]:
-    merged: list[Clip] = []
-    for clip in sorted(clips):
-        if merged and clip.start <= merged[-1].end:
-            merged[-1] = Clip(merged[-1].start, max(merged[-1].end, clip.end))
-        else:
-            merged.append(clip)
-    return merged
+def _around(moment: Moment, longest: float, room: float, keyframes: Sequence[float]) -> Span:
+    """Show about `longest` seconds of a moment, and never more than `room`."""
+    reaction = min(moment.end - moment.time, 0.45 * longest)
+    start = max(moment.start, moment.time - min(longest - reaction, 0.7 * longest), 0)
+    least_end = min(moment.end, moment.time + SHORTEST_REACTION_SECONDS)
+    earliest = max(start - LARGEST_SHIFT_SECONDS, least_end - room)
+    latest = min(start + LARGEST_SHIFT_SECONDS, max(start + _SLACK_SECONDS, moment.time - SHORTEST_BUILD_UP_SECONDS))
+    start = _nearest(keyframes, start, earliest, latest)
+    end = min(max(min(moment.end, max(start + longest, least_end)), start + _SLACK_SECONDS), start + room)
+    earliest = max(end - LARGEST_END_SHIFT_SECONDS, least_end, start + _SLACK_SECONDS, moment.time + _SLACK_SECONDS)
+    return start, _nearest(keyframes, end, earliest, min(end + LARGEST_END_SHIFT_SECONDS, start + room))
+
+
+def _nearest(keyframes: Sequence[float], wanted: float, earliest: float, latest: float) -> float:
+    usable = keyframes[bisect_left(keyframes, earliest) : bisect_right(keyframes, latest)]
+    return min(usable, key=lambda time: abs(time - wanted), default=wanted)
+
+
+def _shows(span: Span, candidate: Candidate[Match, Key]) -> bool:
+    return span[0] - _SLACK_SECONDS <= candidate.moment.time <= span[1]

@@ -1,6 +1,7 @@
 """Match time: the parts of a match laid end to end."""
 
 from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -22,6 +23,11 @@ class Timeline:
         """Return the part that holds a match time, and the seconds into that part."""
         part = max(bisect_right(self.part_starts, seconds) - 1, 0)
         return part, seconds - self.part_starts[part]
+
+    def join(self, times_by_part: Iterable[Sequence[float]]) -> list[float]:
+        """Turn each part's own times, such as its keyframes, into one list in match time."""
+        parts = zip(times_by_part, self.part_starts, self.part_durations, strict=True)
+        return [start + time for times, start, duration in parts for time in times if time < duration]
 
 
 def format_time(seconds: float) -> str:

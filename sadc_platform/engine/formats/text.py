@@ -35,6 +35,11 @@ def split_lines(text: str) -> Iterator[str]:
     return (line[0] for line in _LINE.finditer(text))
 
 
+def one_line(text: str) -> str:
+    """Turn line breaks, control characters and runs of white space into single spaces."""
+    return " ".join(re.sub(rf"[{NOT_IN_XML}\x7f-\x9f\ud800-\udfff]", " ", text).split())
+
+
 def quote(value: object) -> str:
     text = str(value)
     return repr(text if len(text) <= _LONGEST_QUOTE else text[:_LONGEST_QUOTE] + "...")

@@ -1,13 +1,15 @@
 """The one way to open a user's recording."""
 
+import io
+import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
 import av
 from av.container import InputContainer
-from av.stream import Stream
+from av.stream import Discard, Stream
 
 from sadc_platform.engine.errors import BadInputError
 
@@ -43,6 +45,47 @@ def open_recording(path: Path, *, long_probe: bool = False) -> InputContainer:
         return av.open(file_url(path), options=options, metadata_errors="replace")
     except av.FFmpegError as error:
         raise BadInputError(why_unreadable(path)) from error
+
+
+class _Section(io.FileIO):
+    """A range of a file's bytes, which reads as if it were the whole file."""
+
+    def __init__(self, path: Path, start: int, end: int) -> None:
+        super().__init__(path)
+        self._start, self._size = start, end - start
+        self.seek(0)
+
+    def tell(self) -> int:
+        return super().tell() - self._start
+
+    def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
+        base = {os.SEEK_SET: 0, os.SEEK_CUR: self.tell(), os.SEEK_END: self._size}[whence]
+        return super().seek(self._start + base + offset) - self._start
+
+    def read(self, size: int | None = -1, /) -> bytes:
+        left = max(self._size - self.tell(), 0)
+        return super().read(left if size is None or size < 0 else min(size, left))
+
+
+@contextmanager
+def open_section(path: Path, start: int, end: int) -> Iterator[InputContainer]:
+    """Open a range of a transport stream's bytes as a stream of its own."""
+    options = INPUT_OPTIONS | TRANSPORT_STREAM_OPTIONS
+    with (
+        _Section(path, start, end) as file,
+        av.open(file, "r", format="mpegts", options=options, metadata_errors="replace") as container,
+    ):
+        yield container
+
+
+def read_only(container: InputContainer, stream: Stream) -> None:
+    """Let FFmpeg pass over the other streams' packets without reading them."""
+    for other in container.streams:
+        other.discard = Discard.default if other.index == stream.index else Discard.all
+
+
+def tick_seconds(stream: Stream) -> float:
+    return float(stream.time_base or 0)
 
 
 def read_packets(container: InputContainer, stream: Stream) -> Iterator["av.Packet[Any]"]:

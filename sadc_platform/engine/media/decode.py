@@ -4,14 +4,14 @@ import math
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any
 
 import av
 from av.container import InputContainer
-from av.stream import Discard
 
 from sadc_platform.engine.arrays import FloatArray
-from sadc_platform.engine.media.container import open_recording, read_packets
+from sadc_platform.engine.media.container import open_recording, open_section, read_only, read_packets, tick_seconds
 from sadc_platform.engine.media.probe import Recording
 
 SAMPLE_RATE = 16_000
@@ -48,7 +48,7 @@ def decode_sound(
     """
     with open_recording(recording.path) as container:
         stream = container.streams.audio[recording.sound.track]
-        tick = float(stream.time_base or 0)
+        tick = tick_seconds(stream)
         stretch: _Stretch | None = None
         for frame in _frames(container, recording, start_seconds - RUN_UP_SECONDS, strict=strict):
             expected = stretch.end_seconds if stretch else 0.0
@@ -75,19 +75,26 @@ def _frames(
             # Seeking past the end of a cut-off file fails; reading on from the start gives the same answer.
             with suppress(av.FFmpegError):
                 container.seek(int((from_seconds + recording.origin - RUN_UP_SECONDS) * av.time_base))
-    for other in container.streams:
-        if other.index != stream.index:
-            other.discard = Discard.all
-    decode = stream.codec_context.decode
-    packets = read_packets(container, stream)
+    read_only(container, stream)
+    packets = _spliced_packets(recording) if recording.splices else read_packets(container, stream)
     for packet in packets if recording.is_indexed else _without_resets(packets, float(stream.time_base or 1)):
         if first_tick is not None and packet.pts is not None and packet.pts < first_tick:
             continue
         try:
-            yield from decode(packet)
+            yield from packet.decode()
         except av.FFmpegError:
             if strict:
                 raise
+
+
+def _spliced_packets(recording: Recording) -> Iterator["av.Packet[Any]"]:
+    """Read each section of a joined stream as a file of its own, so that it gets the decoder that it needs."""
+    for start, end in pairwise([0, *recording.splices, recording.path.stat().st_size]):
+        with suppress(av.FFmpegError), open_section(recording.path, start, end) as section:
+            if streams := [stream for stream in section.streams.audio if stream.codec_context]:
+                stream = streams[min(recording.sound.track, len(streams) - 1)]
+                read_only(section, stream)
+                yield from read_packets(section, stream)
 
 
 def _without_resets(packets: Iterator["av.Packet[Any]"], tick: float) -> Iterator["av.Packet[Any]"]:

@@ -1,80 +1,143 @@
 """Join clips of any recordings by encoding them to one size and frame rate, one FFmpeg process at a time."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from fractions import Fraction
 from pathlib import Path
 
-from sadc_platform.engine.clips import Clip, total_seconds
+from sadc_platform.engine.media.canvas import REEL_COLOURS, Canvas, fitting_filters
 from sadc_platform.engine.media.container import file_url
-from sadc_platform.engine.media.ffmpeg import (
-    AAC,
-    DEINTERLACE,
-    H264,
-    MP4,
-    SOUND_RATE,
-    STEADY_STEREO,
-    input_arguments,
-    run_ffmpeg,
-)
-from sadc_platform.engine.media.probe import Recording
-from sadc_platform.engine.media.stills import still
+from sadc_platform.engine.media.ffmpeg import AAC, H264, MP4, SOUND_RATE, STEADY_STEREO, input_arguments, run_ffmpeg
+from sadc_platform.engine.media.lettering import draw_caption, draw_title
+from sadc_platform.engine.media.loudness import MEASURING_FILTERS, levelling_filters, read_lufs
+from sadc_platform.engine.media.plan import REEL_COMMENT, Chapter, Layout, Piece, PlannedClip, Style, chapters
 from sadc_platform.engine.progress import Progress, portion
 
-LONGEST_SIDE = 1920
+FADE_SECONDS = 0.4
+# Too short to hear as a fade, and long enough that a cut does not click.
+_SOFT_CUT_SECONDS = 0.02
+
+_SEGMENT = (*H264, "-c:a", "pcm_s16le", "-map_metadata", "-1", "-map_chapters", "-1")
+_JOINING_SHARE = 0.1
 
 
 @dataclass(frozen=True)
-class _Canvas:
-    width: int
-    height: int
-    frame_rate: Fraction
+class _Segment:
+    """What one FFmpeg process encodes: a piece of a clip, or with no piece the title card."""
+
+    length: Fraction
+    piece: Piece | None = None
+    opens: bool = True
+    closes: bool = True
+    focus: float = 0.5
+    lettering: Path | None = None
+    levelling: str = "anull"
 
 
 def encode_clips(
-    cuts: Sequence[tuple[Recording, Clip]], out: Path, *, scratch: Path, comment: str, progress: Progress
+    clips: Sequence[PlannedClip],
+    style: Style,
+    canvas: Canvas | None,
+    layout: Layout,
+    out: Path,
+    *,
+    scratch: Path,
+    progress: Progress,
 ) -> None:
-    canvas = _canvas([recording for recording, _ in cuts])
-    rate = canvas.frame_rate if canvas else Fraction(100)
-    seconds = total_seconds(clip for _, clip in cuts)
-    listing, done = [], 0.0
-    for number, (recording, clip) in enumerate(cuts):
-        # Sound and picture get the same whole number of frames, so that they cannot drift apart over many clips.
-        length = max(int((clip.end - clip.start) * rate + 0.01), 1) / rate
-        piece = scratch / f"clip-{number}.mov"
-        step = portion(progress, 0.9 * done / seconds, 0.9 * float(length) / seconds)
-        run_ffmpeg(_clip_arguments(recording, clip.start, length, canvas), piece, seconds=float(length), progress=step)
-        listing.append(f"file {piece.name}\nduration {float(length):.6f}\n")
-        done += float(length)
-    playlist = scratch / "clips.txt"
-    playlist.write_text("".join(listing))
-    joining = ["-f", "concat", "-i", file_url(playlist), "-c:v", "copy", *AAC, *MP4, "-metadata", f"comment={comment}"]
-    run_ffmpeg(joining, out, seconds=seconds, progress=portion(progress, 0.9, 0.1))
+    seconds, done = layout.places[-1].end, 0.0
+    listing = []
+
+    def encode(segment: _Segment) -> None:
+        nonlocal done
+        length, path = float(segment.length), scratch / f"segment-{len(listing)}.mov"
+        step = portion(portion(progress, 0, 1 - _JOINING_SHARE), done / seconds, length / seconds)
+        run_ffmpeg(_arguments(segment, canvas, fades=style.fades), path, seconds=length, progress=step)
+        listing.append(f"file {path.name}\nduration {length:.6f}\n")
+        done += length
+
+    def waiting(_: float) -> None:
+        progress((1 - _JOINING_SHARE) * done / seconds)
+
+    lettering = scratch / "lettering.png"
+    if canvas and layout.title_card:
+        draw_title(style.title_card, lettering, width=canvas.width, height=canvas.height)
+        encode(_Segment(layout.title_card, lettering=lettering))
+    for clip, lengths in zip(clips, layout.lengths, strict=True):
+        common = _Segment(Fraction(0), focus=clip.focus)
+        if canvas and clip.caption:
+            draw_caption(clip.caption, lettering, width=canvas.width, height=canvas.height)
+            common = replace(common, lettering=lettering)
+        if style.even_loudness:
+            measured = [(piece.seconds, _lufs(piece, scratch, waiting)) for piece in clip.pieces]
+            common = replace(common, levelling=levelling_filters(measured))
+        for number, (piece, length) in enumerate(zip(clip.pieces, lengths, strict=True), 1):
+            encode(replace(common, length=length, piece=piece, opens=number == 1, closes=number == len(lengths)))
+    (playlist := scratch / "segments.txt").write_text("".join(listing))
+    joining = ["-f", "concat", "-i", file_url(playlist)]
+    joining += _chapter_arguments(chapters(clips, layout, title_card=style.title_card), scratch)
+    joining += ["-c:v", "copy", *AAC, "-metadata", f"comment={REEL_COMMENT}"]
+    run_ffmpeg(joining, out, seconds=seconds, progress=portion(progress, 1 - _JOINING_SHARE, _JOINING_SHARE))
 
 
-def _canvas(recordings: Sequence[Recording]) -> _Canvas | None:
-    for recording in dict.fromkeys(recordings):
-        if recording.picture and (image := still(recording, 0, longest_side=LONGEST_SIDE)):
-            return _Canvas(image.width, image.height, recording.picture.frame_rate)
-    return None
+def _chapter_arguments(listed: Sequence[Chapter], scratch: Path) -> list[str]:
+    """The titles go as arguments, where nothing in them has to be escaped."""
+    times = (f"[CHAPTER]\nTIMEBASE=1/1000\nSTART={chapter.start_ms}\nEND={chapter.end_ms}\n" for chapter in listed)
+    (path := scratch / "chapters.txt").write_text(";FFMETADATA1\n" + "".join(times))
+    titles = (word for number, each in enumerate(listed) for word in (f"-metadata:c:{number}", f"title={each.title}"))
+    return ["-f", "ffmetadata", "-i", file_url(path), *MP4, "-map_chapters", "1", *titles]
 
 
-def _clip_arguments(recording: Recording, start: float, length: Fraction, canvas: _Canvas | None) -> list[str]:
-    window = ["-ss", f"{max(start, 0):.6f}", "-t", f"{float(length) + 1:.6f}"]
-    if recording.picture and start < recording.picture.start:
+def _lufs(piece: Piece, scratch: Path, progress: Progress) -> float:
+    graph = f"{_sound_source(piece)},atrim=end={piece.seconds:.6f},{MEASURING_FILTERS}"
+    arguments = ["-v", "info", "-nostats", *_window(piece), "-filter_complex", graph, "-vn", "-f", "null"]
+    return read_lufs(run_ffmpeg(arguments, scratch / "unused", seconds=piece.seconds, progress=progress))
+
+
+def _window(piece: Piece) -> list[str]:
+    window = ["-ss", f"{piece.start:.6f}", "-t", f"{piece.seconds + 1:.6f}"]
+    if piece.recording.picture and piece.start < piece.recording.picture.start:
         # A seek would land on the first keyframe, past the sound that comes before it.
-        window = ["-itsoffset", f"{-start:.6f}", "-t", f"{start + float(length) + 1:.6f}"]
-    arguments = [*window, *input_arguments(recording)]
-    sound = f"{STEADY_STEREO},apad,atrim=end_sample={round(length * SOUND_RATE)}"
-    fades = f"afade=in:d=0.02,afade=out:d=0.02:st={max(float(length) - 0.02, 0):.6f}"
-    graph = [f"[0:a:{recording.sound.track}]{sound},{fades}"]
+        window = ["-itsoffset", f"{-piece.start:.6f}", "-t", f"{piece.end + 1:.6f}"]
+    return [*window, *input_arguments(piece.recording)]
+
+
+def _sound_source(piece: Piece) -> str:
+    return f"[0:a:{piece.recording.sound.track}]{STEADY_STEREO}"
+
+
+def _arguments(segment: _Segment, canvas: Canvas | None, *, fades: bool) -> list[str]:
+    inputs = _window(segment.piece) if segment.piece else []
+    graph = [_sound_graph(segment, FADE_SECONDS if fades else _SOFT_CUT_SECONDS)]
     if canvas:
-        size, rate = f"{canvas.width}:{canvas.height}", canvas.frame_rate
-        source = f"color=black:{canvas.width}x{canvas.height}:{rate}"
-        if recording.picture:
-            fit = f"scale={size}:force_original_aspect_ratio=decrease:force_divisible_by=2:reset_sar=1,pad={size}:-1:-1"
-            shown = f"[0:{recording.picture.stream}]{DEINTERLACE},fps={rate}:start_time=0,{fit},setsar=1"
-            # The last frame is held for ever, so black is reached only by a clip with no frames at all.
-            source = f"{shown},tpad=stop=-1:stop_mode=clone[shown];{source}[black];[shown][black]concat,fps={rate}"
-        graph.insert(0, f"{source},trim=end_frame={length * rate}")
-    return [*arguments, "-filter_complex", ";".join(graph), *H264, "-c:a", "pcm_s16le"]
+        graph.insert(0, _picture_graph(segment, canvas, fades=fades))
+    if segment.lettering:
+        inputs += ["-f", "png_pipe", "-i", file_url(segment.lettering)]
+    return [*inputs, "-filter_complex", ";".join(graph), *([] if canvas else ["-vn"]), *_SEGMENT]
+
+
+def _sound_graph(segment: _Segment, fade_seconds: float) -> str:
+    source = _sound_source(segment.piece) if segment.piece else f"anullsrc=r={SOUND_RATE}:cl=stereo"
+    # Sound and picture get the same whole number of frames, so that they cannot drift apart over many clips.
+    exact = f"apad,atrim=end_sample={round(segment.length * SOUND_RATE)}"
+    return ",".join([source, segment.levelling, exact, *_fades("afade", segment, fade_seconds)])
+
+
+def _picture_graph(segment: _Segment, canvas: Canvas, *, fades: bool) -> str:
+    graph, rate = canvas.black, canvas.frame_rate
+    if segment.piece and (picture := segment.piece.recording.picture):
+        shown = f"[0:{picture.stream}]{fitting_filters(picture, canvas, focus=segment.focus)}"
+        # The last frame is held for ever, so black is reached only by a clip with no frames at all.
+        graph = f"{shown},tpad=stop=-1:stop_mode=clone[shown];{graph}[black];[shown][black]concat,fps={rate}"
+    graph += f",trim=end_frame={segment.length * rate}"
+    if segment.lettering:
+        # Phones put their own controls over the foot of a vertical video.
+        above_the_foot = f"H*{0.8 if canvas.crops else 0.94}-h"
+        source, top = (1, above_the_foot) if segment.piece else (0, "(H-h)/2")
+        graph += f"[plain];[plain][{source}:v]overlay=(W-w)/2:{top}"
+    return ",".join([graph, *(_fades("fade", segment, FADE_SECONDS) if fades else []), REEL_COLOURS])
+
+
+def _fades(name: str, segment: _Segment, longest_seconds: float) -> list[str]:
+    seconds = min(longest_seconds, float(segment.length) / 3)
+    fade_in, fade_out = f"{name}=in:d={seconds:.6f}", f"{name}=out:d={seconds:.6f}:st={segment.length - seconds:.6f}"
+    return [fade_in] * segment.opens + [fade_out] * segment.closes

@@ -23,6 +23,8 @@ SOUND_RATE = 48_000
 STEADY_STEREO = f"aresample={SOUND_RATE}:async=1:min_hard_comp=0.03:first_pts=0:out_chlayout=stereo"
 DEINTERLACE = "yadif=deint=interlaced"
 
+_LAST_WORDS_CHARACTERS = 1000
+
 
 class FFmpegFailedError(MediaFailedError):
     pass
@@ -38,8 +40,8 @@ def input_arguments(recording: Recording) -> list[str]:
     return [*(word for name, value in options.items() for word in (f"-{name}", value)), "-i", file_url(recording.path)]
 
 
-def run_ffmpeg(arguments: Sequence[str], out: Path, *, seconds: float, progress: Progress) -> None:
-    """Write `out`, which will last about `seconds`. FFmpeg is stopped if `progress` raises."""
+def run_ffmpeg(arguments: Sequence[str], out: Path, *, seconds: float, progress: Progress) -> str:
+    """Write `out`, which will last about `seconds`, and return FFmpeg's last words. It stops if `progress` raises."""
     command = [imageio_ffmpeg.get_ffmpeg_exe(), "-nostdin", "-y", "-v", "error", "-progress", "pipe:1"]
     command += ["-stats_period", "0.25", *arguments, file_url(out)]
     with (
@@ -54,6 +56,8 @@ def run_ffmpeg(arguments: Sequence[str], out: Path, *, seconds: float, progress:
             process.wait()
         finally:
             process.kill()
-        if process.returncode:
-            messages.seek(0)
-            raise FFmpegFailedError(f"FFmpeg stopped with status {process.returncode}: {messages.read()[-600:]}")
+        messages.seek(0)
+        last_words = messages.read()[-_LAST_WORDS_CHARACTERS:]
+    if process.returncode:
+        raise FFmpegFailedError(f"FFmpeg stopped with status {process.returncode}: {last_words}")
+    return last_words

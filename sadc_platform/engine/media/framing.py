@@ -1,6 +1,10 @@
 """What a file's outer structure shows and FFmpeg does not report."""
 
 import os
+import statistics
+from collections.abc import Sequence
+from fractions import Fraction
+from itertools import pairwise
 from pathlib import Path
 
 # Programs that write to a pipe cannot go back to fill in a size, and leave one near a 32-bit limit, or zero.
@@ -8,6 +12,9 @@ _UNKNOWN_RIFF_SIZES = (range(1), range(2**31 - 2**16, 2**31 + 2**16), range(2**3
 
 # Some programs count the header in the size, or leave off the padding.
 _RIFF_SLACK_BYTES = 64
+
+# What a packet of AAC or MP3 can hold, the usual one first.
+_PACKET_SAMPLES = (1024, 2048, 960, 1152, 576)
 
 _OGG_HEADER_BYTES = 27
 _OGG_OPENS_A_STREAM = 2
@@ -35,3 +42,10 @@ def is_chained_ogg(path: Path) -> bool:
                 return True
             file.seek(sum(file.read(header[-1])), os.SEEK_CUR)
     return False
+
+
+def sound_packet_seconds(times: Sequence[float], sample_rate: int) -> Fraction:
+    """Return how long each packet of AAC or MP3 truly lasts, from the rounded times of some in a row."""
+    usual = statistics.median([later - earlier for earlier, later in pairwise(times)] or [0]) * sample_rate
+    samples = min(_PACKET_SAMPLES, key=lambda samples: abs(samples - usual) if usual else 0)
+    return Fraction(samples, sample_rate)

@@ -1,8 +1,11 @@
 """What a recording's header says about it."""
 
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import UTC, datetime
 from fractions import Fraction
+from itertools import islice
 from pathlib import Path
 
 import av
@@ -10,23 +13,43 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.media.container import INDEXED_FORMATS, open_recording, origin_seconds
+from sadc_platform.engine.media.container import INDEXED_FORMATS, open_recording, origin_seconds, read_packets
 from sadc_platform.engine.media.framing import is_chained_ogg, is_cut_off_riff
+from sadc_platform.engine.media.splices import find_splices
 
 # These have no length in their header: FFmpeg guesses one from the first bit rate or the last timestamp.
 GUESSED_LENGTH_FORMATS = ("mp3", "aac", "loas", "ac3", "eac3", "amr", "mpegts", "mpeg")
 
 _SAME_LENGTH_SECONDS = 0.4
 
+# FFmpeg's numbers, which are those of ITU-T H.273.
+_UNNAMED_COLOUR_MATRIX = 2
+_HDR_TRANSFERS = (16, 18)
+
+_ROTATING_FORMATS = ("mov", "matroska")
+_PACKETS_TO_A_KEYFRAME = 600
+
 
 @dataclass(frozen=True)
 class Picture:
+    """`width` and `height` are as shown: upright, in square pixels. `setup` is what its decoder starts from."""
+
     stream: int
     codec: str
     pixel_format: str
     frame_rate: Fraction
     end: float
-    start: float = 0.0
+    start: float
+    width: int
+    height: int
+    rotation: int
+    setup: bytes
+    names_its_colours: bool
+    is_hdr: bool
+
+    @property
+    def is_plain_h264(self) -> bool:
+        return self.codec == "h264" and self.pixel_format in ("yuv420p", "yuvj420p")
 
 
 @dataclass(frozen=True)
@@ -36,6 +59,7 @@ class Sound:
     channels: int
     sample_rate: int
     end: float
+    setup: bytes
 
 
 @dataclass(frozen=True)
@@ -51,6 +75,10 @@ class Recording:
     needs_long_probe: bool = False
     is_chained: bool = False
     is_cut_off: bool = False
+    # Byte offsets at which the sound changes codec or id.
+    splices: tuple[int, ...] = ()
+    # By the camera's clock, which may be wrong and may be local time.
+    created: datetime | None = None
 
     @property
     def is_indexed(self) -> bool:
@@ -71,29 +99,48 @@ def probe(path: Path, *, track: int | None = None) -> Recording:
 
 
 def _describe(path: Path, container: InputContainer, track: int | None, *, needs_long_probe: bool) -> Recording:
+    kind, sound = _kind(container), _sound(container, track)
     return Recording(
         path=path,
-        container=container.format.name.partition(",")[0],
+        container=kind,
         origin=origin_seconds(container),
         duration=(container.duration or 0) / av.time_base,
-        sound=_sound(container, track),
+        sound=sound,
         picture=_picture(container),
         needs_long_probe=needs_long_probe,
         is_chained=is_chained_ogg(path),
         is_cut_off=is_cut_off_riff(path),
+        splices=find_splices(path, container.streams.audio[sound.track].id) if kind == "mpegts" else (),
+        created=_created(container),
     )
+
+
+def _kind(container: InputContainer) -> str:
+    return container.format.name.partition(",")[0]
+
+
+def _created(container: InputContainer) -> datetime | None:
+    # An iPhone rewrites the usual tag when it exports a video, and keeps the time of filming in its own.
+    for tag in ("com.apple.quicktime.creationdate", "creation_time"):
+        with suppress(ValueError):
+            created = datetime.fromisoformat(container.metadata.get(tag, ""))
+            return created if created.tzinfo else created.replace(tzinfo=UTC)
+    return None
 
 
 def _sound(container: InputContainer, track: int | None) -> Sound:
     streams = container.streams.audio
     if not streams:
         raise BadInputError("This file has no audio track. Moments are found from sound, so the recording needs some.")
+    if track is not None and not 0 <= track < len(streams):
+        raise BadInputError(f"This file has no audio track {track + 1}. It has {len(streams)}.")
     readable = [number for number, stream in enumerate(streams) if stream.codec_context and track in (None, number)]
     if not readable:
         raise BadInputError("The audio track is in a format that cannot be decoded.")
     track = max(readable, key=lambda number: Disposition.default in streams[number].disposition)
     stream = streams[track]
-    return Sound(track, stream.codec.canonical_name, stream.channels, stream.sample_rate, _end(container, stream))
+    codec, setup = stream.codec.canonical_name, stream.codec_context.extradata or b""
+    return Sound(track, codec, stream.channels, stream.sample_rate, _end(container, stream), setup)
 
 
 def _moving_pictures(container: InputContainer) -> list[av.VideoStream]:
@@ -108,9 +155,42 @@ def _picture(container: InputContainer) -> Picture | None:
             rates = (stream.guessed_rate, stream.average_rate)
             rate = next((Fraction(rate) for rate in rates if rate and rate <= 60), Fraction(30))
             start = max(float((stream.start_time or 0) * (stream.time_base or 0)) - origin_seconds(container), 0.0)
-            codec, end = stream.codec.canonical_name, _end(container, stream)
-            return Picture(stream.index, codec, stream.pix_fmt, rate, end, start)
+            return _describe_picture(container, stream, rate, start)
     return None
+
+
+def _describe_picture(container: InputContainer, stream: av.VideoStream, rate: Fraction, start: float) -> Picture:
+    decoder = stream.codec_context
+    size = round(stream.width * (stream.sample_aspect_ratio or 1)), stream.height
+    as_stored = Picture(
+        stream=stream.index,
+        codec=stream.codec.canonical_name,
+        pixel_format=stream.pix_fmt or "",
+        frame_rate=rate,
+        end=_end(container, stream),
+        start=start,
+        width=size[0],
+        height=size[1],
+        rotation=0,
+        setup=decoder.extradata or b"",
+        names_its_colours=decoder.colorspace != _UNNAMED_COLOUR_MATRIX,
+        is_hdr=decoder.color_trc in _HDR_TRANSFERS,
+    )
+    rotation = _rotation(container, stream) if _kind(container) in _ROTATING_FORMATS else 0
+    width, height = size[::-1] if rotation % 180 == 90 else size
+    return replace(as_stored, width=width, height=height, rotation=rotation)
+
+
+def _rotation(container: InputContainer, stream: av.VideoStream) -> int:
+    """PyAV gives the rotation only with a decoded frame."""
+    packets = islice(read_packets(container, stream), _PACKETS_TO_A_KEYFRAME)
+    with suppress(av.FFmpegError):
+        if keyframe := next((packet for packet in packets if packet.is_keyframe), None):
+            # A fresh packet, since the frame of one that an edit list hides would be dropped.
+            for packet in (av.Packet(bytes(keyframe)), None):
+                for frame in stream.codec_context.decode(packet):
+                    return frame.rotation % 360
+    return 0
 
 
 def _end(container: InputContainer, stream: Stream) -> float:

@@ -2,21 +2,19 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 
-from sadc_platform.engine.clips import Clip, choose_clips, split_at_joins
+from sadc_platform.engine.clips import LARGEST_SHIFT_SECONDS, Candidate, ChosenClip, Clip, choose_clips
 from sadc_platform.engine.detectors.moment import Moment
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.container import open_recording
-from sadc_platform.engine.media.copy_cut import can_copy, clean_starts, copy_clips
-from sadc_platform.engine.media.encode_cut import encode_clips
-from sadc_platform.engine.media.probe import Recording, probe
-from sadc_platform.engine.media.repack import repack
+from sadc_platform.engine.media.keyframes import keyframe_times
+from sadc_platform.engine.media.plan import REEL_COMMENT, PlannedClip, Style, pieces_of
+from sadc_platform.engine.media.probe import Recording
+from sadc_platform.engine.media.render import render_reel, why_reencoded
+from sadc_platform.engine.media.repack import seekable
 from sadc_platform.engine.progress import Progress, ignore_progress
-from sadc_platform.engine.timeline import Timeline
-
-REEL_COMMENT = "Highlights chosen by SADC"
+from sadc_platform.engine.timeline import Timeline, format_time
 
 
 def make_reel(
@@ -33,17 +31,21 @@ def make_reel(
     """Write an MP4 no longer than `length_seconds`, and return its clips in match time."""
     if not moments:
         raise BadInputError("No moments were found, so there is nothing to put in a reel.")
-    parts = [_indexed(part, scratch / f"part-{number}.mkv", progress) for number, part in enumerate(parts)]
     if sound_only:
         parts = [replace(part, picture=None) for part in parts]
-    if len(parts) == 1 and can_copy(parts[0]):
-        with open_recording(parts[0].path) as container:
-            clips = choose_clips(moments, length_seconds, clean_starts=partial(clean_starts, container, parts[0]))
-        if copied := copy_clips(parts[0], clips, out, comment=REEL_COMMENT, progress=progress):
-            return copied
-    clips = choose_clips(moments, length_seconds)
-    cuts = [(parts[part], piece) for clip in clips for part, piece in split_at_joins(clip, timeline)]
-    encode_clips(cuts, out, scratch=scratch, comment=REEL_COMMENT, progress=progress)
+    parts = [seekable(part, scratch / f"part-{number}.mkv", progress) for number, part in enumerate(parts)]
+    candidates = [Candidate(None, None, moment) for moment in moments]
+
+    def plan(keyframes: Sequence[float]) -> tuple[list[Clip], list[PlannedClip]]:
+        chosen = choose_clips(candidates, length_seconds, keyframes={None: keyframes})
+        return [each.clip for each in chosen], [
+            PlannedClip(pieces_of(each.clip, parts, timeline), _chapter(each)) for each in chosen
+        ]
+
+    clips, planned = plan(timeline.join(_keyframes_near(moments, parts, timeline)))
+    if why_reencoded(planned, Style()):
+        clips, planned = plan(())
+    render_reel(planned, Style(), out, scratch=scratch, progress=progress)
     return clips
 
 
@@ -55,17 +57,13 @@ def is_reel(path: Path) -> bool:
         return False
 
 
-def _indexed(recording: Recording, copy: Path, progress: Progress) -> Recording:
-    """Return the recording, or a repacked copy of it if seeking in it would land in the wrong place."""
-    if not recording.length_is_a_guess:
-        return recording
-    repack(
-        recording,
-        copy,
-        output=["-c:v", "copy"],
-        sound=["-c:a", "copy"],
-        mended_sound=["-c:a", "flac", "-compression_level", "0"],
-        seconds=1,
-        progress=lambda _: progress(0),
-    )
-    return probe(copy)
+def _keyframes_near(moments: Sequence[Moment], parts: Sequence[Recording], timeline: Timeline) -> list[list[float]]:
+    spans = [(moment.start - LARGEST_SHIFT_SECONDS, moment.end + LARGEST_SHIFT_SECONDS) for moment in moments]
+    return [
+        keyframe_times(part, within=[(start - offset, end - offset) for start, end in spans])
+        for part, offset in zip(parts, timeline.part_starts, strict=True)
+    ]
+
+
+def _chapter(chosen: ChosenClip[None, None]) -> str:
+    return next((f"{each.moment.label} at {format_time(each.moment.time)}" for each in chosen.candidates), "")

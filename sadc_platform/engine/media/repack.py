@@ -46,6 +46,8 @@ def repack(
     picture = ["-map", f"0:{recording.picture.stream}"] if recording.picture else []
     track = ["-map", f"0:a:{recording.sound.track}"]
     with suppress(FFmpegFailedError, _BrokenSoundError), _checking_sound(recording) as check:
+        if recording.splices:
+            raise _BrokenSoundError
 
         def while_unbroken(fraction: float) -> None:
             if check.done():
@@ -64,6 +66,22 @@ def repack(
             source = ["-itsoffset", f"{recording.picture.start:.6f}", *source]
         arguments = [*source, *raw, *picture, "-map", "1:a", *mended_sound, *output]
         run_ffmpeg(arguments, out, seconds=seconds, progress=progress)
+
+
+def seekable(recording: Recording, copy: Path, progress: Progress) -> Recording:
+    """Return the recording, or a repacked copy of it if seeking in it would land in the wrong place."""
+    if not recording.length_is_a_guess:
+        return recording
+    repack(
+        recording,
+        copy,
+        output=["-c:v", "copy"],
+        sound=["-c:a", "copy"],
+        mended_sound=["-c:a", "flac", "-compression_level", "0"],
+        seconds=1,
+        progress=lambda _: progress(0),
+    )
+    return probe(copy)
 
 
 @contextmanager

@@ -21,11 +21,16 @@ def still(recording: Recording, seconds: float, *, longest_side: int) -> Image |
             container.seek(int((seconds + recording.origin) * av.time_base))
         for frame in _frames(container, stream):
             width = frame.width * float(stream.sample_aspect_ratio or 1)
-            scale = min(longest_side / max(width, frame.height), 1)
-            even_width, even_height = (max(2 * round(side * scale / 2), 2) for side in (width, frame.height))
-            image: Image = frame.reformat(even_width, even_height, "rgb24").to_image()  # type: ignore[no-untyped-call]
+            size = even_size(width, frame.height, longest_side=longest_side)
+            image: Image = frame.reformat(*size, "rgb24").to_image()  # type: ignore[no-untyped-call]
             return image.rotate(frame.rotation, expand=True)
     return still(recording, 0, longest_side=longest_side) if seconds > 0 else None
+
+
+def even_size(width: float, height: float, *, longest_side: int) -> tuple[int, int]:
+    """Shrink a size to fit, in the even numbers that H.264 needs."""
+    scale = min(longest_side / max(width, height, 1), 1)
+    return max(2 * round(width * scale / 2), 2), max(2 * round(height * scale / 2), 2)
 
 
 def _frames(container: InputContainer, stream: av.VideoStream) -> Iterator[av.VideoFrame]:

@@ -18,7 +18,7 @@ def cut(paths, moments, folder, **options):
 
 def packets(path):
     with av.open(str(path)) as container:
-        return {bytes(packet) for packet in container.demux()}
+        return {bytes(packet) for packet in container.demux(*container.streams.video, *container.streams.audio)}
 
 
 def test_the_usual_reel_is_a_lossless_copy_that_fits_its_length(match_video, tmp_path):
