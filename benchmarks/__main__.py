@@ -6,9 +6,11 @@ from benchmarks.accuracy import accuracy
 from benchmarks.annotating import consensus, fans, imports
 from benchmarks.commands import detect, formats, reel
 from benchmarks.pages import pages
+from benchmarks.rendering import rendering
 
 BENCHMARKS = {
-    benchmark.__name__: benchmark for benchmark in (accuracy, detect, formats, reel, pages, fans, consensus, imports)
+    benchmark.__name__: benchmark
+    for benchmark in (accuracy, detect, formats, reel, rendering, pages, fans, consensus, imports)
 }
 
 if unknown := set(sys.argv[1:]) - set(BENCHMARKS):

@@ -24,7 +24,8 @@ def test_json_has_the_documented_shape_and_no_data_folder_is_made(sadc, match_vi
 def test_it_loads_no_heavy_library(sadc, short_clip):
     imports = sadc("detect", short_clip, PYTHONPROFILEIMPORTTIME="1").stderr
     assert "numpy" in imports
-    assert not [name for name in ("django", "celery", "librosa", "scipy", "tensorflow") if name in imports]
+    heavy = ("django", "celery", "librosa", "moviepy", "opentimelineio", "scipy", "tensorflow")
+    assert not [name for name in heavy if name in imports]
 
 
 def test_the_table_and_the_score_limit(sadc, match_video):

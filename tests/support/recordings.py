@@ -38,6 +38,12 @@ def read_mono(path):
     return np.concatenate([frame.to_ndarray()[0] for frame in frames])
 
 
+def packets_in(path, kind=None):
+    with av.open(str(path)) as container:
+        kinds = [kind] if kind else ["video", "audio"]
+        return {bytes(packet) for packet in container.demux() if packet.size and packet.stream.type in kinds}
+
+
 def features_in(path):
     return extract_features(admit(path, max_seconds=LIMIT_SECONDS), max_seconds=LIMIT_SECONDS)
 
@@ -58,6 +64,13 @@ def flash_and_beep(out, seconds, encoding="", rate=25):
     return ffmpeg(
         out, f"-f lavfi -i {picture} -f lavfi -i {sound} -c:v libx264 -g 50 -pix_fmt yuv420p -c:a aac", encoding
     )
+
+
+def with_a_later_track(out, source, encoding=""):
+    """Add a second audio track that beeps 1 s after the first."""
+    # FFmpeg 9 sometimes hangs if it delays one of two copies of a stream in the same run.
+    later = ffmpeg(out.with_name("later.m4a"), "-i", source, "-vn -af adelay=1000")
+    return ffmpeg(out, "-i", source, "-i", later, "-map 0 -map 1 -c copy", encoding)
 
 
 def _onsets(times, is_on):

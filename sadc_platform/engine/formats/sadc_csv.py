@@ -3,7 +3,7 @@
 import csv
 import io
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -30,7 +30,12 @@ def read(text: str) -> LabelFile:
 
 
 def write(labels: Sequence[Label]) -> bytes:
-    return encode("".join(_join_rows(labels)))
+    return write_rows(to_cells(labels))
+
+
+def write_rows(rows: Iterable[Iterable[object]]) -> bytes:
+    """Write any table so that a spreadsheet takes none of its text for a formula."""
+    return encode("".join(_join_rows(rows)))
 
 
 def _split_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[NumberedCells]:
@@ -46,8 +51,8 @@ def _split_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Numbered
         raise BadInputError(f"The row on line {line} has a stray quote, or a cell that is far too long.") from error
 
 
-def _join_rows(labels: Sequence[Label]) -> Iterator[str]:
-    for cells in to_cells(labels):
+def _join_rows(rows: Iterable[Iterable[object]]) -> Iterator[str]:
+    for cells in rows:
         line = io.StringIO()
         # The writer quotes a carriage return only if its own line ending has one.
         csv.writer(line, lineterminator="\r\n").writerow(map(_guard, cells))

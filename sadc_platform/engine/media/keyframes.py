@@ -1,9 +1,10 @@
 """The times at which a clip can start without being encoded again."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import islice
+from itertools import islice, takewhile
 from typing import Any
 
 import av
@@ -36,16 +37,10 @@ def keyframe_times(recording: Recording, *, within: Sequence[Span] | None = None
     with open_recording(recording.path, long_probe=recording.needs_long_probe) as container:
         stream = container.streams[recording.picture.stream]
         read_only(container, stream)
-        places = _indexed_keyframes(container, stream) if recording.is_indexed else []
         tick, is_length_prefixed = tick_seconds(stream), recording.picture.setup.startswith(b"\x01")
-        if len(places) > 1:
-            wanted = [ticks for ticks in places if _is_near(ticks * tick - recording.origin, within)]
-            packets = _packets_at(container, stream, wanted)
-        else:
-            packets = _until_a_reset(container, stream)
         times = {
             round(packet.pts * tick - recording.origin, 6)
-            for packet in packets
+            for packet in _likely_keyframes(container, stream, recording, within)
             if packet.pts is not None and packet.is_keyframe and _is_idr(bytes(packet), is_length_prefixed)
         }
     return sorted(max(time, 0.0) for time in times if time > -0.001)
@@ -59,23 +54,32 @@ def keyframe_at(keyframes: Sequence[float], start: float) -> float | None:
     return None
 
 
-def _indexed_keyframes(container: InputContainer, stream: Stream) -> list[int]:
-    # Matroska's index is read by the first seek.
-    with suppress(av.FFmpegError):
-        container.seek(0)
-    return [entry.timestamp for entry in stream.index_entries if entry.is_keyframe]
+def _likely_keyframes(
+    container: InputContainer, stream: Stream, recording: Recording, within: Sequence[Span] | None
+) -> Iterator["av.Packet[Any]"]:
+    """Yield the packets that the index lists, and all those past its end, since a live recording has only a stub."""
+    tick, places = tick_seconds(stream), []
+    if recording.is_indexed:
+        # Matroska's index is read by the first seek.
+        with suppress(av.FFmpegError):
+            container.seek(0)
+        places = [entry.timestamp for entry in stream.index_entries if entry.is_keyframe]
+    for ticks in places:
+        if ticks == places[-1] or _is_near(ticks * tick - recording.origin, within):
+            # The index of a cut-off file lists packets that are not there.
+            with suppress(av.FFmpegError):
+                container.seek(ticks, stream=stream, backward=False)
+                yield from islice(read_packets(container, stream), 1)
+    last_wanted = math.inf if within is None else max((end for _, end in within), default=0) + _OPENING_SECONDS
+    yield from takewhile(
+        lambda packet: (packet.dts or 0) * tick - recording.origin <= last_wanted, _until_a_reset(container, stream)
+    )
 
 
 def _is_near(seconds: float, spans: Sequence[Span] | None) -> bool:
-    return spans is None or any(start - _LONGEST_DELAY_SECONDS <= seconds <= end + 0.1 for start, end in spans)
-
-
-def _packets_at(container: InputContainer, stream: Stream, places: Sequence[int]) -> Iterator["av.Packet[Any]"]:
-    for ticks in places:
-        # The index of a cut-off file lists packets that are not there.
-        with suppress(av.FFmpegError):
-            container.seek(ticks, stream=stream, backward=False)
-            yield from islice(read_packets(container, stream), 1)
+    return spans is None or any(
+        start - _LONGEST_DELAY_SECONDS <= seconds <= end + _OPENING_SECONDS for start, end in spans
+    )
 
 
 def _until_a_reset(container: InputContainer, stream: Stream) -> Iterator["av.Packet[Any]"]:

@@ -6,8 +6,8 @@ from av.stream import Disposition
 
 from sadc_platform.engine.media.container import open_recording, tick_seconds
 from sadc_platform.engine.media.decode import CLOCK_TOLERANCE_SECONDS
-from sadc_platform.engine.media.framing import sound_packet_seconds
 from sadc_platform.engine.media.ffmpeg import AAC, DEINTERLACE, H264, MP4, STEADY_STEREO
+from sadc_platform.engine.media.framing import sound_packet_seconds
 from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.media.repack import repack
 from sadc_platform.engine.progress import Progress

@@ -8,10 +8,13 @@ from sadc_platform.engine.arrays import true_runs
 from sadc_platform.engine.detectors.moment import Moment
 from sadc_platform.engine.features.extract import ends_early
 from sadc_platform.engine.features.frames import FRAME_RATE, to_db
-from sadc_platform.engine.media.decode import _Stretch
+from sadc_platform.engine.media.decode import SAMPLE_RATE, _Stretch, decode_sound
+from sadc_platform.engine.media.keyframes import keyframe_times
+from sadc_platform.engine.media.plan import Piece, PlannedClip, Style
 from sadc_platform.engine.media.playback import make_playback_copy, playable_type
 from sadc_platform.engine.media.probe import probe
 from sadc_platform.engine.media.reel import make_reel
+from sadc_platform.engine.media.render import render_reel
 from sadc_platform.engine.progress import ignore_progress
 from sadc_platform.engine.timeline import Timeline
 from tests.support.recordings import beep_times, features_in, ffmpeg, flash_and_beep, flash_times
@@ -27,6 +30,7 @@ AWKWARD = {
     "non-zero-start.ts": "-c copy -output_ts_offset 5000",
     "gap.ts": f"{H264} -c:a aac -vf select='not(between(t,3,5))' -af aselect='not(between(t,3,5))' -fps_mode vfr",
     "gap-in-sound.mkv": "-c:v copy -c:a aac -af aselect='not(between(t,3,5))'",
+    "gap-in-sound.mp4": "-c:v copy -c:a aac -af aselect='not(between(t,3,5))'",
     "surround.mp4": "-c:v copy -c:a ac3 -ac 6",
     "hevc.mov": "-c:v libx265 -x265-params log-level=none -c:a copy",
     "open-gop.mp4": f"{H264} -x264-params open-gop=1:scenecut=0 -c:a copy",
@@ -78,9 +82,22 @@ def test_a_reel_shows_what_was_chosen(awkward, tmp_path):
     assert beep_times(out) == pytest.approx(expected, abs=0.05)
 
 
+def test_cuts_between_keyframes_start_where_the_editor_showed_them(awkward, tmp_path):
+    clips = [PlannedClip((Piece(probe(awkward), start, start + 1.6),)) for start in (13.13, 1.5, 17.37)]
+    render_reel(clips, Style(), out := tmp_path / "reel.mp4", scratch=tmp_path)
+    assert flash_times(out) == pytest.approx([0.87, 2.1, 3.83], abs=0.05)
+    assert beep_times(out) == pytest.approx([0.87, 2.1, 3.83], abs=0.05)
+
+
 def test_an_edit_list_hides_what_it_cuts(source, tmp_path):
     trimmed = ffmpeg(tmp_path / "trimmed.mp4", "-ss 3 -i", source, "-c copy")
     assert heard(trimmed) == pytest.approx([3, 7, 11, 15], abs=0.051)
+    assert playable_type(probe(trimmed))
+    for start in (0, keyframe_times(probe(trimmed))[0]):
+        clips = [PlannedClip((Piece(probe(trimmed), start, 8),))]
+        assert render_reel(clips, Style(), out := tmp_path / "reel.mp4", scratch=tmp_path).is_lossless == bool(start)
+        assert flash_times(out) == pytest.approx([3 - start, 7 - start], abs=0.05)
+        assert beep_times(out) == pytest.approx([3 - start, 7 - start], abs=0.05)
 
 
 def played_and_cut(path, folder):
@@ -99,7 +116,11 @@ def join(out, *paths):
 
 
 @pytest.mark.parametrize(
-    ("codec", "change"), [("aac", "-ar 44100 -ac 2"), ("ac3", ""), ("ac3", "-ac 6"), ("mp2", "-ar 32000")]
+    ("codec", "change"),
+    [
+        *[("aac", "-ar 44100 -ac 2"), ("ac3", ""), ("ac3", "-ac 6"), ("mp2", "-ar 32000")],
+        *[("aac", "-c:a ac3"), ("ac3", "-c:a aac -ar 44100"), ("mp2", "-streamid 1:300")],
+    ],
 )
 def test_streams_joined_end_to_end_play_on_through_a_reset_and_a_new_format(source, tmp_path, codec, change):
     first = ffmpeg(tmp_path / "first.ts", "-i", source, f"-t 8 {H264} -c:a {codec}")
@@ -110,6 +131,14 @@ def test_streams_joined_end_to_end_play_on_through_a_reset_and_a_new_format(sour
         assert probe(made).duration == pytest.approx(16, abs=0.2)
         assert beep_times(made) == pytest.approx(BEEPS[:4], abs=0.11)
         assert flash_times(made) == pytest.approx(BEEPS[:4], abs=0.11)
+
+
+def test_sound_that_changes_codec_and_changes_back_is_heard_from_anywhere(source, tmp_path):
+    aac, mp2 = (ffmpeg(tmp_path / f"{name}.ts", "-i", source, f"-t 4 {H264} -c:a {name}") for name in ("aac", "mp2"))
+    joined = join(tmp_path / "joined.ts", aac, mp2, aac)
+    assert not probe(aac).splices
+    assert heard(joined) == pytest.approx(BEEPS[:3], abs=0.11)
+    assert next(decode_sound(probe(joined), start_seconds=10)).first_sample / SAMPLE_RATE == pytest.approx(9, abs=0.1)
 
 
 @pytest.mark.parametrize("name", ["a.ogg", "a.opus"])

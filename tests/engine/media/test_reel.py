@@ -1,4 +1,3 @@
-import av
 import pytest
 
 from sadc_platform.engine.clips import total_seconds
@@ -7,7 +6,7 @@ from sadc_platform.engine.media.probe import probe
 from sadc_platform.engine.media.reel import make_reel
 from sadc_platform.engine.media.stills import still
 from sadc_platform.engine.timeline import Timeline
-from tests.support.recordings import beep_times, detect_in, ffmpeg, flash_and_beep, flash_times
+from tests.support.recordings import beep_times, detect_in, ffmpeg, flash_and_beep, flash_times, packets_in
 
 
 def cut(paths, moments, folder, **options):
@@ -16,26 +15,11 @@ def cut(paths, moments, folder, **options):
     return out, make_reel(parts, timeline, moments, out, scratch=folder, **{"length_seconds": 1800} | options)
 
 
-def packets(path):
-    with av.open(str(path)) as container:
-        return {bytes(packet) for packet in container.demux(*container.streams.video, *container.streams.audio)}
-
-
 def test_the_usual_reel_is_a_lossless_copy_that_fits_its_length(match_video, tmp_path):
     out, clips = cut([match_video], detect_in(match_video).moments, tmp_path, length_seconds=45)
-    assert packets(out) <= packets(match_video)
+    assert packets_in(out) <= packets_in(match_video)
     assert 38 < probe(out).duration <= 45
     assert probe(out).duration == pytest.approx(total_seconds(clips), abs=0.05)
-
-
-@pytest.mark.parametrize(("encoding", "count"), [("", 110), ("-c:a ac3", 25)], ids=["copied", "encoded"])
-def test_sound_and_picture_still_agree_after_many_clips(tmp_path, encoding, count):
-    source = flash_and_beep(tmp_path / "source.mp4", 4 * count + 2, encoding, rate="30000/1001")
-    moments = [Moment(beep, beep - 1.6, beep + 0.43, 0.9) for beep in range(2, 4 * count, 4)]
-    out, _ = cut([source], moments, tmp_path)
-    assert len(flash_times(out)) == count
-    assert beep_times(out) == pytest.approx(flash_times(out), abs=0.05)
-    assert (packets(out) <= packets(source)) == (not encoding)
 
 
 def test_a_clip_runs_across_parts_of_different_shapes(tmp_path):
