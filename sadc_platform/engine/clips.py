@@ -102,6 +102,15 @@ def split_at_joins(clip: Clip, timeline: Timeline) -> Iterator[tuple[int, Clip]]
             yield part, piece
 
 
+def check_clips(times_by_clip: Sequence[Sequence[Span]]) -> None:
+    """Raise `BadInputError` unless there are clips, and each has pieces with a (start, end) that could be cut."""
+    if not times_by_clip:
+        raise BadInputError("The reel has no clips.")
+    for number, times in enumerate(times_by_clip, 1):
+        if not times or not all(0 <= start < end < math.inf for start, end in times):
+            raise BadInputError(f"Clip {number} must start within its recording and end after it starts.")
+
+
 def total_seconds(clips: Iterable[Clip]) -> float:
     return sum(clip.end - clip.start for clip in clips)
 

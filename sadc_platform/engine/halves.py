@@ -56,7 +56,9 @@ def suggest_periods(
     pause = edges - edges[:, None]
     joins = np.array([start for start in part_starts if start > 0])
     holds_a_join = np.searchsorted(joins, edges, "right") > np.searchsorted(joins, edges, "left")[:, None]
-    shows = (through[:, None] - before >= _NEEDED_FOR_A_BREAK) & (pause > 0)
+    # The more whistles there are, the more gaps between them, and the longer the longest is by chance.
+    needed = max(_NEEDED_FOR_A_BREAK, 2 * math.log(len(heard) + 1) - 1)
+    shows = (through[:, None] - before >= needed) & (pause > 0)
     is_break = (pause >= 0) & (pause <= _LONGEST_BREAK_SECONDS) & (shows | holds_a_join)
     total = np.where(is_break, worth.max(axis=0)[:, None] + worth.max(axis=1), -np.inf)
     if total.max() <= 0:

@@ -134,7 +134,9 @@ def _place_sound(container: InputContainer, stream: Stream, slot: _Slot) -> tupl
     packets = [(packet.pts, seconds) for packet, seconds in _packets(container, stream, slot.piece)]
     rate = slot.piece.recording.sound.sample_rate
     step = sound_packet_seconds([seconds for _, seconds in packets], rate)
-    samples, first, end = int(step * rate), round(slot.start / step), round(slot.end / step)
+    samples = int(step * rate)
+    # Even the shortest reel gets one packet.
+    first, end = (max(round(edge / step), 1) if edge else 0 for edge in (slot.start, slot.end))
     taken: list[tuple[int | None, int]] = []
     ahead, leeway = packets[::-1], float(step) / 2
     for place in range(first, end):

@@ -45,7 +45,7 @@ def encode_clips(
     progress: Progress,
 ) -> None:
     seconds, done = layout.places[-1].end, 0.0
-    listing = []
+    listing: list[str] = []
 
     def encode(segment: _Segment) -> None:
         nonlocal done

@@ -6,10 +6,12 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
+from sadc_platform.engine.clips import check_clips
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.text import one_line
 from sadc_platform.engine.media.canvas import choose_canvas
 from sadc_platform.engine.media.copy_cut import LONGEST_HOLD_SECONDS, CannotCopyError, copy_clips
+from sadc_platform.engine.media.decode import SAMPLE_RATE, decode_sound
 from sadc_platform.engine.media.encode_cut import encode_clips
 from sadc_platform.engine.media.keyframes import keyframe_at, keyframe_times
 from sadc_platform.engine.media.lettering import check_drawable
@@ -17,13 +19,14 @@ from sadc_platform.engine.media.plan import Piece, PlannedClip, Rendered, Style,
 from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.media.repack import seekable
 from sadc_platform.engine.progress import Progress, ignore_progress
-from sadc_platform.engine.timeline import format_time
 
 Keyframes = Mapping[Path, Sequence[float]]
 
 _COPIED_CONTAINERS = ("mov", "matroska", "mpegts", "aac")
 # A phone's average frame rate differs a little from one recording to the next.
 _SAME_RATE_SHARE = 0.02
+# Sound is copied in whole packets, and below this half of one lasts long enough to notice.
+_LOWEST_COPIED_SAMPLE_RATE = 16_000
 
 
 def render_reel(
@@ -88,19 +91,22 @@ def _as_shown(clips: Sequence[PlannedClip], style: Style) -> tuple[list[PlannedC
 
 
 def _check(clips: Sequence[PlannedClip], style: Style) -> None:
-    if not clips:
-        raise BadInputError("The reel has no clips.")
+    check_clips([[(piece.start, piece.end) for piece in clip.pieces] for clip in clips])
     check_drawable(style.title_card)
     for number, clip in enumerate(clips, 1):
         check_drawable(clip.caption)
-        if not clip.pieces or not all(0 <= piece.start < piece.end < math.inf for piece in clip.pieces):
-            raise BadInputError(f"Clip {number} must start within its recording and end after it starts.")
         if not 0 <= clip.focus <= 1:
             raise BadInputError(f"The focus of clip {number} must be from 0 (left) to 1 (right).")
-        for piece in clip.pieces:
-            end = piece.recording.duration
-            if end and not piece.recording.length_is_a_guess and piece.start >= end:
-                raise BadInputError(f"Clip {number} starts after its recording ends at {format_time(end)}.")
+        if any(map(_starts_after_the_end, clip.pieces)):
+            raise BadInputError(f"Clip {number} starts after its recording ends.")
+
+
+def _starts_after_the_end(piece: Piece) -> bool:
+    """A header can claim too little, so a start beyond its claim is checked by decoding."""
+    if not 0 < piece.recording.duration <= piece.start:
+        return False
+    blocks = decode_sound(piece.recording, start_seconds=piece.start)
+    return not any(block.end_sample > piece.start * SAMPLE_RATE for block in blocks)
 
 
 def _why_by_style(clips: Sequence[PlannedClip], style: Style) -> str | None:
@@ -120,6 +126,8 @@ def _why_by_recordings(recordings: Sequence[Recording]) -> str | None:
             return "A recording's picture is not the 8-bit H.264 that all browsers and phones play."
         if recording.sound.codec != "aac" or recording.sound.channels > 2 or recording.splices:
             return "A recording's sound is not the mono or stereo AAC that all browsers and phones play."
+        if recording.picture and recording.sound.sample_rate < _LOWEST_COPIED_SAMPLE_RATE:
+            return "A recording's sound has too low a sample rate to be copied in step with its picture."
         if recording.container not in _COPIED_CONTAINERS:
             return "A recording is in a kind of file that cannot be cut without encoding it."
         if not _are_stored_alike(recordings[0], recording):

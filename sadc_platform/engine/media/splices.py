@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 
-# Reading every table would mean reading the whole file. Sound that changes and changes back between two looks is missed.
+# Reading every table would mean reading the whole file. A change that is undone between two looks is missed.
 _LOOKS = 128
 _LONGEST_SEARCH_BYTES = 4_000_000
 _TABLES_IN_A_ROUND = 8

@@ -1,11 +1,10 @@
 """A reel as other tools are told of it. Nothing here reads a file."""
 
-import math
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import accumulate, pairwise
 
-from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.clips import check_clips
 from sadc_platform.engine.formats.text import one_line
 from sadc_platform.engine.spans import Span
 
@@ -63,11 +62,7 @@ class CutList:
     title_card_seconds: float = 0.0
 
     def __post_init__(self) -> None:
-        if not self.clips:
-            raise BadInputError("The reel has no clips.")
-        for number, clip in enumerate(self.clips, 1):
-            if not clip.cuts or not all(0 <= cut.start < cut.end < math.inf for cut in clip.cuts):
-                raise BadInputError(f"Clip {number} must start within its recording and end after it starts.")
+        check_clips([[(cut.start, cut.end) for cut in clip.cuts] for clip in self.clips])
 
     @property
     def placed(self) -> list[tuple[ListedClip, Span]]:

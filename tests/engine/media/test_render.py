@@ -149,6 +149,7 @@ def test_why_a_reel_is_encoded_is_known_without_opening_a_file(source, tmp_path)
         ([plain, variant("radio.m4a", "", "-vn -c copy")], Style(), "differ"),
         ([variant("old.mp4", "", "-c:v mpeg4")], Style(), "H.264"),
         ([variant("surround.mp4", "", "-c:v copy -ac 6")], Style(), "AAC"),
+        ([variant("telephone.mp4", "", "-c:v copy -ar 8000")], Style(), "sample rate"),
     ]
     for path in tmp_path.iterdir():
         path.unlink()
@@ -261,7 +262,7 @@ def test_progress_only_rises_and_stopping_leaves_nothing(source, tmp_path, rende
         ([(3, 3)], {}, "end after it starts"),
         ([(-1, 3)], {}, "within its recording"),
         ([(0, float("nan"))], {}, "Clip 1"),
-        ([(0, 1), (13, 15)], {}, "Clip 2 starts after its recording ends at 0:12"),
+        ([(0, 1), (13, 15)], {}, "Clip 2 starts after its recording ends"),
         ([(0, 1)], {"focus": 2}, "focus"),
         ([(0, 1)], {"caption": "ゴール"}, "has no ゴ"),
     ],
@@ -269,6 +270,15 @@ def test_progress_only_rises_and_stopping_leaves_nothing(source, tmp_path, rende
 def test_bad_clips_are_refused_with_the_cause(source, render, times, fields, cause):
     with pytest.raises(BadInputError, match=cause):
         render([clip(source, *each, **fields) for each in times])
+
+
+def test_a_clip_may_lie_past_the_length_that_a_header_claims(source, render):
+    assert_on_time(render([PlannedClip((Piece(replace(probe(source), duration=5), 8, 11),))])[0], [2])
+
+
+@pytest.mark.parametrize("sound_only", [False, True])
+def test_a_clip_shorter_than_a_frame_still_makes_a_file(source, render, sound_only):
+    assert 0 < probe(render([clip(source, 2, 2.004)], sound_only=sound_only)[0]).duration < 0.05
 
 
 def test_every_usable_real_container_gives_a_reel(samples, render):
