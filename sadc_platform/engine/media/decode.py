@@ -12,16 +12,13 @@ from av.container import InputContainer
 
 from sadc_platform.engine.arrays import FloatArray
 from sadc_platform.engine.media.container import open_recording, open_section, read_only, read_packets, tick_seconds
-from sadc_platform.engine.media.probe import Recording
+from sadc_platform.engine.media.probe import CLOCK_TOLERANCE_SECONDS, Recording
 
 SAMPLE_RATE = 16_000
 BLOCK_SECONDS = 4
 
 # Decoders and the resampler need a run-up after a seek before they give what an unbroken pass would.
 RUN_UP_SECONDS = 1.0
-
-# Timestamps are rounded by some containers; only a larger difference is a real gap.
-CLOCK_TOLERANCE_SECONDS = 0.03
 
 # A stream that jumps further than this has had its clock reset, and no time has really passed.
 LONGEST_GAP_SECONDS = 600

@@ -13,14 +13,24 @@ from av.container import InputContainer
 from av.stream import Disposition, Stream
 
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.media.container import INDEXED_FORMATS, open_recording, origin_seconds, read_packets
-from sadc_platform.engine.media.framing import is_chained_ogg, is_cut_off_riff
+from sadc_platform.engine.media.container import (
+    INDEXED_FORMATS,
+    open_recording,
+    origin_seconds,
+    read_packets,
+    tick_seconds,
+)
+from sadc_platform.engine.media.framing import is_chained_ogg, is_cut_off_riff, sound_packet_seconds
 from sadc_platform.engine.media.splices import find_splices
 
 # These have no length in their header: FFmpeg guesses one from the first bit rate or the last timestamp.
 GUESSED_LENGTH_FORMATS = ("mp3", "aac", "loas", "ac3", "eac3", "amr", "mpegts", "mpeg")
 
+# Timestamps are rounded by some containers; only a larger difference is a real gap.
+CLOCK_TOLERANCE_SECONDS = 0.03
+
 _SAME_LENGTH_SECONDS = 0.4
+_PACKETS_LOOKED_AT = 2000
 
 # FFmpeg's numbers, which are those of ITU-T H.273.
 _UNNAMED_COLOUR_MATRIX = 2
@@ -60,6 +70,9 @@ class Sound:
     sample_rate: int
     end: float
     setup: bytes
+    is_default: bool
+    # Known only for AAC or MP3 in an MP4, the one kind with gaps that a browser might be given unconverted.
+    has_gaps: bool
 
 
 @dataclass(frozen=True)
@@ -140,7 +153,19 @@ def _sound(container: InputContainer, track: int | None) -> Sound:
     track = max(readable, key=lambda number: Disposition.default in streams[number].disposition)
     stream = streams[track]
     codec, setup = stream.codec.canonical_name, stream.codec_context.extradata or b""
-    return Sound(track, codec, stream.channels, stream.sample_rate, _end(container, stream), setup)
+    is_default = stream is max(streams, key=lambda each: Disposition.default in each.disposition)
+    has_gaps = _kind(container) == "mov" and codec in ("aac", "mp3") and _has_gaps(stream)
+    end = _end(container, stream)
+    return Sound(track, codec, stream.channels, stream.sample_rate, end, setup, is_default, has_gaps)
+
+
+def _has_gaps(stream: av.AudioStream) -> bool:
+    """Say whether the index has packets other than back to back. A gap shifts all that follow, so a few show it."""
+    entries, tick = stream.index_entries, tick_seconds(stream)
+    step = float(sound_packet_seconds([entry.timestamp * tick for entry in entries[:100]], stream.sample_rate or 1))
+    numbers = [*range(0, len(entries), len(entries) // _PACKETS_LOOKED_AT + 1), *range(len(entries))[-1:]]
+    drifts = [entries[number].timestamp * tick - number * step for number in numbers]
+    return any(abs(drift - drifts[0]) > CLOCK_TOLERANCE_SECONDS for drift in drifts)
 
 
 def _moving_pictures(container: InputContainer) -> list[av.VideoStream]:

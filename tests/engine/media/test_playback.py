@@ -44,7 +44,9 @@ def test_only_the_stream_that_needs_it_is_converted(source, tmp_path, name, enco
 
 @pytest.mark.parametrize("encoding", ["-c copy", "-c:v copy -ar 44100", "-c:v copy -c:a mp3", "-vn -ar 8000"])
 def test_an_mp4_with_unbroken_sound_is_served_as_it_is(source, tmp_path, encoding):
-    assert playable_type(probe(ffmpeg(tmp_path / "a.mp4", "-i", source, encoding))) == "video/mp4"
+    recording = probe(ffmpeg(tmp_path / "a.mp4", "-i", source, encoding))
+    recording.path.rename(tmp_path / "stored.mp4")
+    assert playable_type(recording) == "video/mp4"
 
 
 def test_a_portrait_video_stays_upright_whether_or_not_its_picture_is_converted(source, tmp_path):
