@@ -48,7 +48,7 @@ def write_paper_dataset(
             index.append((f"{stem}.mp3", match.title, match.side))
         archive.writestr("labels.csv", sadc_csv.write(labels))
         archive.writestr("processed.csv", processed.write(key_labels))
-        archive.writestr("matches.csv", sadc_csv.write_cells(index))
+        archive.writestr("matches.csv", sadc_csv.write_rows(index))
 
 
 def _write_mp3(parts: Sequence[Recording], out: Path, progress: Progress) -> None:

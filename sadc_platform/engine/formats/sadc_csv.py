@@ -30,10 +30,11 @@ def read(text: str) -> LabelFile:
 
 
 def write(labels: Sequence[Label]) -> bytes:
-    return write_cells(to_cells(labels))
+    return write_rows(to_cells(labels))
 
 
-def write_cells(rows: Iterable[Sequence[object]]) -> bytes:
+def write_rows(rows: Iterable[Iterable[object]]) -> bytes:
+    """Write any table so that a spreadsheet takes none of its text for a formula."""
     return encode("".join(_join_rows(rows)))
 
 
@@ -50,7 +51,7 @@ def _split_rows(text: str, delimiter: str, *, strict: bool) -> Iterator[Numbered
         raise BadInputError(f"The row on line {line} has a stray quote, or a cell that is far too long.") from error
 
 
-def _join_rows(rows: Iterable[Sequence[object]]) -> Iterator[str]:
+def _join_rows(rows: Iterable[Iterable[object]]) -> Iterator[str]:
     for cells in rows:
         line = io.StringIO()
         # The writer quotes a carriage return only if its own line ending has one.

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from sadc_platform.engine.media.ffmpeg import AAC, DEINTERLACE, H264, MP4, STEADY_STEREO
-from sadc_platform.engine.media.probe import Picture, Recording
+from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.media.repack import repack
 from sadc_platform.engine.progress import Progress
 
@@ -15,18 +15,17 @@ _PLAYABLE = {
 }
 
 
-def is_plain_h264(picture: Picture) -> bool:
-    return picture.codec == "h264" and picture.pixel_format in ("yuv420p", "yuvj420p")
-
-
 def playable_type(recording: Recording) -> str | None:
-    """Return the media type to serve the original as, or None if it needs a playback copy."""
+    """Return the media type to serve the original as, or None if it needs a playback copy. No file is read."""
     media_type, codecs = _PLAYABLE.get(recording.container, (None, ()))
     is_playable = (
         recording.sound.codec in codecs
+        # Some browsers play the first track and some the default one, and all close up gaps.
         and recording.sound.track == 0
+        and recording.sound.is_default
+        and not recording.sound.has_gaps
         and abs(recording.origin) < 0.05
-        and (recording.picture is None or is_plain_h264(recording.picture))
+        and (recording.picture is None or recording.picture.is_plain_h264)
     )
     return media_type if is_playable else None
 
@@ -34,7 +33,7 @@ def playable_type(recording: Recording) -> str | None:
 def make_playback_copy(recording: Recording, out: Path, *, seconds: float, progress: Progress) -> None:
     """Write an MP4 on the recording's own clock, converting only the streams that need it."""
     picture = ["-c:v", "copy"]
-    if recording.picture and not is_plain_h264(recording.picture):
+    if recording.picture and not recording.picture.is_plain_h264:
         fit = "scale='min(iw,1280)':'min(ih,1280)':force_original_aspect_ratio=decrease:force_divisible_by=2"
         picture = ["-vf", f"{DEINTERLACE},{fit}", *H264, "-force_key_frames", "expr:gte(t,n_forced*2)"]
     sound = ["-c:a", "copy"] if recording.sound.codec in ("aac", "mp3") else ["-af", STEADY_STEREO, *AAC]

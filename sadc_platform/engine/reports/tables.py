@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from sadc_platform.engine.formats.labels import EVENT, NO_EVENT
-from sadc_platform.engine.formats.sadc_csv import write_cells
+from sadc_platform.engine.formats.sadc_csv import write_rows
 from sadc_platform.engine.metrics.confusion import CELLS, TITLES, cell_numbers
 from sadc_platform.engine.reports.sheet import Result
 
@@ -65,7 +65,7 @@ def write_window_table(rows: Iterable[tuple[str, WindowRow]]) -> bytes:
         ]
         for file, row in rows
     )
-    return write_cells([_HEADER, *cells])
+    return write_rows([_HEADER, *cells])
 
 
 def write_result_table(results: Iterable[tuple[str, int | None, Result]], matches: Sequence[str]) -> bytes:
@@ -75,4 +75,4 @@ def write_result_table(results: Iterable[tuple[str, int | None, Result]], matche
         for title, epoch, result in results
         for match, confusion in zip(["All", *matches], [result.confusion, *result.by_match], strict=True)
     )
-    return write_cells([["Model", "Epoch", "Test match", *TITLES.values(), *map(str.upper, CELLS)], *cells])
+    return write_rows([["Model", "Epoch", "Test match", *TITLES.values(), *map(str.upper, CELLS)], *cells])
