@@ -1,13 +1,13 @@
 from dataclasses import replace
 
 from apps.jobs.attempts import Attempt
-from apps.matches.files import local_path
+from apps.matches.files import recording_in
 from apps.matches.models import Part
 from apps.training.downloads import record_download
 from apps.training.examples import examples_of, usable_members
 from apps.training.models import DatasetMatch, Download
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.media.probe import Recording, probe
+from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.paper_dataset import PackedMatch, write_paper_dataset
 
 
@@ -30,6 +30,6 @@ def pack_dataset(attempt: Attempt) -> None:
 
 def _parts(member: DatasetMatch) -> list[Recording]:
     return [
-        replace(probe(local_path(Part.objects.get(id=part_id).original.name), track=track), duration=duration)
+        replace(recording_in(Part.objects.get(id=part_id).original.name, track), duration=duration)
         for part_id, track, duration in member.layout
     ]

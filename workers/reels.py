@@ -1,32 +1,14 @@
-from apps.highlights.models import Reel
-from apps.highlights.services import moments_for, record_render
+from apps.highlights.models import Render
+from apps.highlights.plans import planned
+from apps.highlights.rendering import record_render
 from apps.jobs.attempts import Attempt
-from apps.matches.files import local_path, recording_of
-from apps.matches.models import Part
-from sadc_platform.engine.media.probe import Recording, probe
-from sadc_platform.engine.media.reel import make_reel
+from sadc_platform.engine.media.render import render_reel
 
 
-def render_reel(attempt: Attempt) -> None:
-    reel = Reel.objects.select_related("match").get(id=attempt.job.subject)
-    parts = list(reel.match.parts.all())
-    out = attempt.scratch / ("reel.mp4" if any(part.has_picture for part in parts) else "reel.m4a")
-    clips = make_reel(
-        [_source(part) for part in parts],
-        reel.match.timeline(),
-        moments_for(reel),
-        out,
-        length_seconds=reel.length_seconds,
-        scratch=attempt.scratch,
-        progress=attempt.stage("Cutting the clips", 0, 1),
-    )
-    size = out.stat().st_size
-    name = attempt.store(out, reel.folder)
+def render(attempt: Attempt) -> None:
+    row, out = Render.objects.select_related("reel").get(job=attempt.job), attempt.scratch / "reel.mp4"
+    progress = attempt.stage("Cutting the clips", 0, 1)
+    rendered = render_reel(*planned(row.plan), out, scratch=attempt.scratch, progress=progress)
+    size, name = out.stat().st_size, attempt.store(out, row.reel.folder)
     with attempt.publishing():
-        record_render(reel, clips, name=name, size=size)
-
-
-def _source(part: Part) -> Recording:
-    """Cut from the original, unless it would have to be repacked first and the playback copy already is that."""
-    original = recording_of(part)
-    return probe(local_path(part.playback.name)) if original.length_is_a_guess and part.playback else original
+        record_render(row, rendered, name=name, size=size)

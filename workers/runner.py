@@ -4,11 +4,12 @@ import time
 
 from apps.annotations.importing.services import IMPORT, apply_import
 from apps.detection.inference import INFER, INFER_ALL
-from apps.highlights.services import RENDER
+from apps.highlights.rendering import RENDER
 from apps.jobs.attempts import HEARTBEAT_SECONDS, Attempt, attempt_job
 from apps.jobs.models import Job, Status
 from apps.jobs.sweeper import sweep_jobs
-from apps.matches.services import ANALYSE, CONVERT
+from apps.matches.playback import CONVERT, REPACK
+from apps.matches.services import ANALYSE
 from apps.operations.demo import GENERATE
 from apps.training.downloads import PACK
 from apps.training.reports import REPORT
@@ -19,13 +20,14 @@ from workers.conversion import convert_for_browsers
 from workers.dataset_download import pack_dataset
 from workers.demo import generate_match
 from workers.inference import run_model
-from workers.reels import render_reel
+from workers.reels import render
 from workers.training import make_report, train_model
 
 _STEPS = {
     ANALYSE.name: analyse_match,
+    REPACK.name: convert_for_browsers,
     CONVERT.name: convert_for_browsers,
-    RENDER.name: render_reel,
+    RENDER.name: render,
     GENERATE.name: generate_match,
     IMPORT.name: apply_import,
     INFER.name: run_model,

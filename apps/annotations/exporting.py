@@ -8,7 +8,7 @@ from apps.accounts.models import Team
 from apps.annotations.consensus import refresh_events
 from apps.annotations.coverage import known_time
 from apps.annotations.models import Event
-from apps.detection.services import load_detection
+from apps.detection.services import load_detection, moments_in_play
 from apps.matches.models import Match
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.errors import BadInputError
@@ -77,7 +77,7 @@ def team_labels(team: Team, form: str) -> list[Label]:
 
 
 def prediction_labels(match: Match, detector: str) -> list[Label]:
-    detection = load_detection(match, detector)
+    detection = moments_in_play(match, load_detection(match, detector))
     least = 0 if detector.startswith("import:") else DEFAULT_MIN_SCORE
     return [
         Label(moment.label, moment.start, moment.end, _file_name(match), time=moment.time, score=moment.score)

@@ -8,7 +8,7 @@ from django.db.models import F, Q
 from apps.accounts.models import Role, Team, User
 from apps.annotations.models import Labelling, Stretch
 from apps.jobs.models import Status
-from apps.matches.models import Match, MatchQuerySet
+from apps.matches.models import Match, MatchQuerySet, Part
 from sadc_platform.engine.errors import BadInputError
 
 STRETCH_SECONDS = 180
@@ -29,11 +29,17 @@ def labelling_of(match: Match) -> Labelling:
         raise BadInputError("The match has not been analysed yet.")
     with transaction.atomic():
         labelling, is_new = Labelling.objects.get_or_create(match=match)
-        for part in match.parts.all() if is_new else ():
-            count = max(round(part.duration / STRETCH_SECONDS), 1)
-            edges = [*(round(part.duration * number / count) for number in range(count)), part.duration]
-            Stretch.objects.bulk_create(Stretch(part=part, start=start, end=end) for start, end in pairwise(edges))
+        if is_new:
+            cut_into_stretches(match)
     return labelling
+
+
+def cut_into_stretches(match: Match) -> None:
+    """Cut each part that has no stretches yet."""
+    for part in Part.objects.filter(match=match, stretches=None):
+        count = max(round(part.duration / STRETCH_SECONDS), 1)
+        edges = [*(round(part.duration * number / count) for number in range(count)), part.duration]
+        Stretch.objects.bulk_create(Stretch(part=part, start=start, end=end) for start, end in pairwise(edges))
 
 
 def open_to_fans(match: Match, *, viewers_wanted: int) -> None:

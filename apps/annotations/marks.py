@@ -10,10 +10,11 @@ from django.db import transaction
 from apps.accounts.models import Role, User
 from apps.annotations.coverage import add_coverage
 from apps.annotations.labelling import note_change
-from apps.annotations.models import Assignment, Mark, Source
+from apps.annotations.models import TIMES, Assignment, Mark, Source
 from apps.annotations.occurrences import MOST_AT_ONCE, OccurrenceForm, checked_batch, cleaned, fill
 from apps.matches.event_types import event_types
 from apps.matches.models import Match
+from apps.matches.retiming import Retiming
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.spans import Span, within
 
@@ -34,11 +35,12 @@ def span_of(match: Match, assignment: Assignment | None) -> Span:
 
 
 def save_work(
-    match: Match, user: User, assignment: Assignment | None, *, marks: object, watched: object
+    match: Match, user: User, assignment: Assignment | None, *, marks: object, watched: object, layout: str = ""
 ) -> dict[str, str]:
     """Store marks and watched spans, and return the cause for each mark that was refused. The others are kept."""
     span, is_trusted = span_of(match, assignment), match.team.allows(user, Role.ANALYST)
-    spans = within(_checked_spans(watched), *span)
+    retiming = Retiming(match, layout)
+    spans = within(retiming.spans(_checked_spans(watched)), *span)
     marks = checked_batch("marks", marks)
     types = {each.id: each for each in event_types(match.team)} if marks else {}
 
@@ -47,6 +49,8 @@ def save_work(
     for sent in marks:
         try:
             values = cleaned(MarkForm, sent)
+            shift = retiming.shift_at(values["time"])
+            values |= {name: values[name] + shift for name in TIMES}
             row = Mark(id=values["id"], version=values["version"], is_deleted=values["deleted"])
             row.user, row.source, row.is_trusted, row.assignment = user, Source.WATCHING, is_trusted, assignment
             fill(row, values, match, types, span)

@@ -11,6 +11,8 @@ from apps.annotations.models import Assignment, Labelling, Mark, ReviewAnswer, R
 from apps.annotations.occurrences import checked_batch, cleaned, place
 from apps.detection.services import load_detection, usual_detector
 from apps.matches.models import Match
+from apps.matches.periods import clock_of
+from apps.matches.retiming import Retiming
 from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.review_clips import PickedClip, least_certain_clips, pick_review_clips
@@ -42,25 +44,34 @@ def review_queue(match: Match, user: User) -> dict[ReviewClip, Span]:
         clip: (starts[clip.part_id] + clip.start, starts[clip.part_id] + clip.end)
         for clip in sorted(clips.filter(settled=0), key=lambda clip: (clip.doubted_by != detector, clip.position))
     }
-    return {clip: span for clip, span in spans.items() if seconds_in(within(done, *span)) < (span[1] - span[0]) / 2}
+    clock = clock_of(match)
+    return {
+        clip: span
+        for clip, span in spans.items()
+        if seconds_in(within(done, *span)) < (span[1] - span[0]) / 2
+        and clock.is_in_play(starts[clip.part_id] + clip.time)
+    }
 
 
 def _pick_clips(match: Match, detector: str) -> None:
-    """Pick a match's clips the first time, and those that a model is least sure of the first time it is active."""
-    stored = ReviewClip.objects.filter(part__match=match)
-    if (stored if detector == excitement.NAME else stored.filter(doubted_by=detector)).exists():
+    """Pick each part's clips the first time, and those that a model is least sure of the first time it is active."""
+    stored, starts = ReviewClip.objects.filter(part__match=match), match.part_starts()
+    has_doubts = detector == excitement.NAME or stored.filter(doubted_by=detector).exists()
+    if has_doubts and len(set(stored.values_list("part_id", flat=True))) == len(starts):
         return
-    detection, starts = load_detection(match, detector), match.part_starts()
+    detection = load_detection(match, detector)
     with transaction.atomic():
         Labelling.objects.select_for_update().get(match=match)
         rows = list(stored)
-        for clip in () if rows else pick_review_clips(detection.listed(), match.duration, seed=match.id.int):
-            rows.append(_row(match, clip, position=len(rows)))
+        picked_parts = {row.part_id for row in rows}
+        for clip in pick_review_clips(detection.listed(), match.duration, seed=match.id.int):
+            if (row := _row(match, clip, position=len(rows))).part_id not in picked_parts:
+                rows.append(row)
         for clip in () if detector == excitement.NAME else least_certain_clips(detection.moments, match.duration):
-            same = (row for row in rows if row.start <= clip.time - starts[row.part_id] <= row.end)
-            if not (row := next(same, None)):
-                rows.append(row := _row(match, clip, position=len(rows)))
-            row.doubted_by = detector
+            same = [row for row in rows if row.start <= clip.time - starts[row.part_id] <= row.end]
+            if not same:
+                rows.append(_row(match, clip, position=len(rows)))
+            (same[0] if same else rows[-1]).doubted_by = detector
         ReviewClip.objects.bulk_create(rows, update_conflicts=True, update_fields=["doubted_by"], unique_fields=["id"])
 
 
@@ -70,19 +81,19 @@ def _row(match: Match, clip: PickedClip, *, position: int) -> ReviewClip:
     return ReviewClip(part=part, position=position, time=time, start=start, end=end, is_sample=clip.is_sample)
 
 
-def save_answers(match: Match, user: User, answers: object) -> dict[str, str]:
+def save_answers(match: Match, user: User, answers: object, *, layout: str = "") -> dict[str, str]:
     """Store answers, and return the cause for each one that was refused."""
     refused = {}
     for sent in checked_batch("answers", answers):
         try:
-            _save_answer(match, user, sent)
+            _save_answer(match, user, sent, Retiming(match, layout))
         except BadInputError as error:
             refused[str(sent.get("id"))] = str(error)
     return refused
 
 
 @transaction.atomic
-def _save_answer(match: Match, user: User, sent: object) -> None:
+def _save_answer(match: Match, user: User, sent: object, retiming: Retiming) -> None:
     """Label a clip with a type, or with nothing. A later answer from the same person replaces an earlier one."""
     values, is_trusted = cleaned(AnswerForm, sent), match.team.allows(user, Role.ANALYST)
     clip = ReviewClip.objects.filter(part__match=match, id=values["id"]).first()
@@ -100,7 +111,8 @@ def _save_answer(match: Match, user: User, sent: object) -> None:
 
     offset = match.part_starts()[clip.part_id]
     start = offset + clip.start
-    end = min(max(values["seen_until"], start), offset + clip.end)
+    seen_until = values["seen_until"] + retiming.shift_at(values["seen_until"] - 0.01)
+    end = min(max(seen_until, start), offset + clip.end)
     Mark.objects.filter(id=answer.id).delete()
     if event_type:
         mark = Mark(id=answer.id, user=user, source=Source.REVIEW, is_trusted=is_trusted, event_type=event_type)

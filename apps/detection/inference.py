@@ -41,7 +41,9 @@ def unheard_matches(model: TrainedModel, team: Team) -> MatchQuerySet:
 
 
 def record_inference(model: TrainedModel, match: Match, detection: Detection) -> None:
-    if unheard_matches(model, match.team).filter(id=match.id).exists():
+    """Keep a detection, unless the match has been deleted or rearranged while it was being heard."""
+    now = unheard_matches(model, match.team).filter(id=match.id).first()
+    if now and now.layout() == match.layout():
         save_detection(match, detection, detector=model.detector, title=model.name)
 
 

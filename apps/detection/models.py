@@ -8,6 +8,8 @@ from apps.jobs.models import Job
 from apps.matches.models import Match, Part
 from sadc_platform.engine.detectors.kinds import KINDS
 
+MODEL_PREFIX = "model:"
+
 
 class TrainedModelQuerySet(models.QuerySet["TrainedModel"]):
     def usable_by(self, team: Team) -> Self:
@@ -37,7 +39,7 @@ class TrainedModel(models.Model):
     @property
     def detector(self) -> str:
         """The name under which its predictions are stored."""
-        return f"model:{self.id}"
+        return f"{MODEL_PREFIX}{self.id}"
 
     @property
     def folder(self) -> str:

@@ -3,15 +3,17 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Count, F, Q
+from django.db.models import Q, prefetch_related_objects
 
 from apps.detection.activation import active_detector
-from apps.detection.models import PredictedMoment, Prediction
+from apps.detection.models import MODEL_PREFIX, PredictedMoment, Prediction
+from apps.jobs.models import Job
 from apps.matches.models import Match
+from apps.matches.periods import clock_of
 from sadc_platform.engine.arrays import FloatArray
 from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.detectors.detection import Detection
@@ -43,7 +45,9 @@ def load_detection(match: Match, detector: str = excitement.NAME) -> Detection:
     scores = np.zeros(math.ceil(timeline.duration), np.float32)
     moments, whistles = [], []
     for part, offset in zip(match.parts.all(), timeline.part_starts, strict=True):
-        prediction = part.predictions.get(track=part.track, detector=detector)
+        # A file of predictions may be about only some of the parts that have since been joined.
+        if not (prediction := part.predictions.filter(detector=detector).first()):
+            continue
         stored = np.frombuffer(prediction.scores, _STORED_SCORE)[: len(scores) - int(offset)]
         scores[int(offset) :][: len(stored)] = stored
         whistles += [time + offset for time in prediction.whistles]
@@ -53,9 +57,26 @@ def load_detection(match: Match, detector: str = excitement.NAME) -> Detection:
     return Detection(detector, timeline.duration, scores, tuple(moments), tuple(whistles))
 
 
+def forget_model_predictions(match: Match) -> None:
+    """Drop what trained models made of a match whose sound has changed, and stop any that is listening to it."""
+    Prediction.objects.filter(part__match=match, detector__startswith=MODEL_PREFIX).delete()
+    Job.objects.filter(inference__match=match).delete()
+
+
+def forget_predictions(match: Match) -> None:
+    """Drop all that was worked out from a match's sound. Imported predictions stay."""
+    forget_model_predictions(match)
+    Prediction.objects.filter(part__match=match, detector=excitement.NAME).delete()
+
+
+def moments_in_play(match: Match, detection: Detection) -> Detection:
+    clock = clock_of(match)
+    return replace(detection, moments=tuple(each for each in detection.moments if clock.is_in_play(each.time)))
+
+
 def excitement_scores(matches: Sequence[Match]) -> dict[UUID, FloatArray]:
     """Return the built-in detector's score for each second of each match."""
-    rows = Prediction.objects.filter(part__match__in=matches, detector=excitement.NAME, track=F("part__track"))
+    rows = Prediction.objects.filter(part__match__in=matches, detector=excitement.NAME)
     stored = defaultdict[UUID, bytes](bytes)
     for match_id, scores in rows.order_by("part__position").values_list("part__match", "scores"):
         stored[match_id] += bytes(scores)
@@ -64,13 +85,19 @@ def excitement_scores(matches: Sequence[Match]) -> dict[UUID, FloatArray]:
 
 def count_moments(matches: Sequence[Match]) -> dict[UUID, int]:
     """Return how many moments each of one team's matches lists at the default sensitivity."""
-    wanted = [excitement.NAME, active_detector(matches[0].team)] if matches else []
-    rows = Prediction.objects.filter(part__match__in=matches, detector__in=wanted).values_list(
-        "detector", "part__match"
-    )
-    listed = list(rows.annotate(count=Count("moments", filter=Q(moments__score__gte=DEFAULT_MIN_SCORE))))
-    counts = {match_id: count for name in wanted for detector, match_id, count in listed if detector == name}
-    return {match.id: counts.get(match.id, 0) for match in matches}
+    active = active_detector(matches[0].team) if matches else excitement.NAME
+    heard = set(Prediction.objects.filter(part__match__in=matches, detector=active).values_list("part_id", flat=True))
+    shown = Q(prediction__detector=active) | (Q(prediction__detector=excitement.NAME) & ~Q(prediction__part__in=heard))
+    listed = PredictedMoment.objects.filter(shown, prediction__part__match__in=matches, score__gte=DEFAULT_MIN_SCORE)
+    times = defaultdict(list)
+    for part_id, time in listed.values_list("prediction__part", "time"):
+        times[part_id].append(time)
+    prefetch_related_objects(matches, "parts", "periods")
+    counts = {}
+    for match in matches:
+        clock, starts = clock_of(match), match.part_starts()
+        counts[match.id] = sum(clock.is_in_play(starts[part] + time) for part in starts for time in times[part])
+    return counts
 
 
 def detectors_of(match: Match) -> dict[str, str]:

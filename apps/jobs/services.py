@@ -24,11 +24,21 @@ logger = logging.getLogger(__name__)
 
 
 def enqueue(kind: JobKind, team: Team, subject: object) -> Job:
-    job = Job.objects.create(
-        team=team, kind=kind.name, subject=str(subject), queue=kind.queue, time_limit_seconds=kind.time_limit_seconds
-    )
+    job = _create(kind, team, subject)
     transaction.on_commit(partial(send, job))
     return job
+
+
+def record_as_done(kind: JobKind, team: Team, subject: object) -> Job:
+    """Stand for work that was done under another subject."""
+    return _create(kind, team, subject, status=Status.DONE, progress=1, finished_at=timezone.now())
+
+
+def _create(kind: JobKind, team: Team, subject: object, **state: Any) -> Job:
+    limit = kind.time_limit_seconds
+    return Job.objects.create(
+        team=team, kind=kind.name, subject=str(subject), queue=kind.queue, time_limit_seconds=limit, **state
+    )
 
 
 def send(job: Job) -> None:

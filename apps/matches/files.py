@@ -2,6 +2,7 @@
 
 import shutil
 from collections.abc import Sequence
+from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from uuid import UUID
@@ -11,7 +12,7 @@ from django.core.files.storage import default_storage
 
 from apps.matches.models import FeatureFile, Part, part_folder
 from sadc_platform.engine.detectors.hearing import Hearing
-from sadc_platform.engine.features.frames import Features, join_parts
+from sadc_platform.engine.features.frames import Features, join_parts, lengthened
 from sadc_platform.engine.media.probe import Recording, probe
 
 
@@ -29,20 +30,26 @@ def remove_folder(name: str) -> None:
 
 
 def recording_of(part: Part) -> Recording:
-    return probe(local_path(part.original.name), track=part.track)
+    return recording_in(part.original.name, part.track)
 
 
-def features_of(part: Part) -> Features:
-    return _features(part.id, part.track, part.duration)
+@lru_cache(maxsize=512)
+def recording_in(stored_name: str | None, track: int | None) -> Recording:
+    """A stored file never changes, and reading a long one's header takes a noticeable time."""
+    return probe(local_path(stored_name), track=track)
 
 
-def _features(part_id: UUID | str, track: int, duration: float) -> Features:
+def stored_features(part_id: UUID | str, track: int, duration: float) -> Features:
     """Map the features into memory, so that only the frames that are looked at are read."""
     stored = FeatureFile.objects.get(part__id=part_id, track=track)
-    return Features(np.load(local_path(stored.file.name), mmap_mode="r"), duration)
+    return lengthened(np.load(local_path(stored.file.name), mmap_mode="r"), duration)
+
+
+def features_of(layout: Sequence[Sequence[Any]]) -> Features:
+    """Return the features of a match as it is or was laid out: see `Match.layout`."""
+    return join_parts([stored_features(*part) for part in layout])
 
 
 def hear(layout: Sequence[Sequence[Any]]) -> Hearing:
-    """Read the sound of a match as it is or was laid out: see `Match.layout`."""
-    joined = join_parts([_features(*part) for part in layout])
+    joined = features_of(layout)
     return Hearing(Features(np.array(joined.frames), joined.duration), local_path(f"{part_folder(layout[0][0])}/cache"))

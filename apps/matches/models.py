@@ -42,6 +42,10 @@ class Match(models.Model):
     duration = models.FloatField(default=0)
     thumbnail = models.FileField(max_length=200, blank=True)
     job = models.OneToOneField(Job, models.RESTRICT, related_name="analysed_match")
+    # Finds the moments again after a change of parts or tracks. The match stays in use meanwhile.
+    refresh_job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="refreshed_match")
+    # Set together with the periods.
+    half_minutes = models.PositiveSmallIntegerField(null=True)
 
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
@@ -97,6 +101,8 @@ class Part(models.Model):
     content_hash = models.CharField(max_length=64, db_index=True)
 
     track = models.PositiveSmallIntegerField()
+    # Becomes the track once it has been analysed.
+    wanted_track = models.PositiveSmallIntegerField(null=True)
     has_picture = models.BooleanField()
     duration = models.FloatField(default=0)
     ends_early = models.BooleanField(default=False)
@@ -105,11 +111,20 @@ class Part(models.Model):
     playback = models.FileField(max_length=200, blank=True)
     playback_type = models.CharField(max_length=40, blank=True)
     playback_job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="playback_part")
+    sound_copy = models.FileField(max_length=200, blank=True)
 
     objects = PartQuerySet.as_manager()
 
     class Meta:
         ordering = ["position"]
+
+
+class Keyframes(models.Model):
+    """A cache, good while the part's playback file is the one named here."""
+
+    part = models.OneToOneField(Part, models.CASCADE, primary_key=True, related_name="+")
+    playback = models.CharField(max_length=200)
+    times = models.BinaryField()  # little-endian float64
 
 
 class Period(models.Model):

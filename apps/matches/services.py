@@ -1,22 +1,26 @@
 from collections.abc import Mapping, Sequence
-from itertools import pairwise
+from functools import partial
 from pathlib import PurePath
 from typing import Any
 
+from django.core.files.storage import default_storage
 from django.db import transaction
 from django.forms import DateInput, ModelForm
 
 from apps.accounts.models import Team, User
 from apps.forms import valid
-from apps.jobs.models import JobKind, Queue
-from apps.jobs.services import enqueue
-from apps.matches.models import DETAILS, FeatureFile, Match, Part, Period
+from apps.jobs.models import Job, JobKind, Queue
+from apps.jobs.services import enqueue, record_as_done
+from apps.matches import playback
+from apps.matches.files import local_path
+from apps.matches.models import DETAILS, FeatureFile, Match, Part
+from apps.matches.periods import clear_periods
+from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.features.frames import FEATURE_VERSION
-from sadc_platform.engine.media.playback import playable_type
 from sadc_platform.engine.media.probe import Recording
+from sadc_platform.engine.media.tracks import list_tracks
 
 ANALYSE = JobKind("analyse", Queue.ANALYSIS, time_limit_seconds=2 * 3600)
-CONVERT = JobKind("convert", Queue.CONVERSION, time_limit_seconds=24 * 3600)
 
 
 class DetailsForm(ModelForm[Match]):
@@ -54,45 +58,66 @@ def create_match(
     match.job = enqueue(ANALYSE, team, match.id)
     match.save()
     part.match, part.track, part.has_picture = match, recording.sound.track, recording.picture is not None
-    if media_type := playable_type(recording):
-        part.playback, part.playback_type = part.original.name, media_type
+    playback.play_original_if_possible(part, recording)
     part.save()
     return match
 
 
-def record_features(part: Part, name: str, *, duration: float, ends_early: bool) -> None:
-    FeatureFile.objects.create(part=part, track=part.track, version=FEATURE_VERSION, file=name)
-    part.duration, part.ends_early = duration, ends_early
-    if not part.playback:
-        part.playback_job = enqueue(CONVERT, part.match.team, part.id)
-    part.save(update_fields=["duration", "ends_early", "playback_job"])
+def match_for_analysed_part(source: Match, part: Part, details: Mapping[str, Any]) -> Match:
+    """Make an empty match for a part that is about to leave another, with nothing left to analyse."""
+    match = Match(team=source.team, created_by=source.created_by, is_generated=source.is_generated)
+    _apply_details(match, details, file_name=part.file_name)
+    match.job = record_as_done(ANALYSE, source.team, match.id)
+    match.save()
+    return match
+
+
+def fill_in_details(match: Match, others: Sequence[Match]) -> None:
+    """Keep what was typed about matches that are being joined to this one, where this one says nothing."""
+    matches = (match, *others)
+    update_details(match, {name: next(filter(None, (getattr(each, name) for each in matches)), "") for name in DETAILS})
+
+
+@transaction.atomic
+def choose_track(part: Part, track: int) -> None:
+    """Analyse another of a file's sound tracks, and switch to it when that is done. Marks keep their places."""
+    if not part.match.job.is_done:
+        raise BadInputError("The match has not been analysed yet.")
+    if not any(each.number == track and each.is_decodable for each in list_tracks(local_path(part.original.name))):
+        raise BadInputError("The file has no such audio track, or it cannot be decoded.")
+    Part.objects.filter(id=part.id).update(wanted_track=None if track == part.track else track)
+    request_refresh(part.match)
+
+
+def request_refresh(match: Match) -> None:
+    """Find the moments again. Any earlier request is dropped, because it would publish for the match as it was."""
+    Job.objects.filter(refreshed_match=match).delete()
+    match.refresh_job = enqueue(ANALYSE, match.team, match.id)
+    match.save(update_fields=["refresh_job"])
+
+
+def record_features(part: Part, recording: Recording, new_file: str, *, duration: float, ends_early: bool) -> None:
+    part.refresh_from_db()
+    if part.track != recording.sound.track:
+        playback.discard_copies(part)
+        playback.play_original_if_possible(part, recording)
+    part.track, part.wanted_track, part.duration, part.ends_early = recording.sound.track, None, duration, ends_early
+    if new_file:
+        FeatureFile.objects.create(part=part, track=part.track, version=FEATURE_VERSION, file=new_file)
+    playback.request_copy_if_needed(part)
+    part.save()
+
+
+def record_layout(match: Match) -> None:
+    match.duration = match.timeline().duration
+    match.save(update_fields=["duration"])
 
 
 def record_analysis(match: Match, *, thumbnail: str) -> None:
-    match.duration, match.thumbnail = match.timeline().duration, thumbnail
-    match.save(update_fields=["duration", "thumbnail"])
-    set_kick_offs(match, [0])
-
-
-def record_playback_copy(part: Part, name: str) -> None:
-    Part.objects.filter(id=part.id).update(playback=name, playback_type="video/mp4")
-
-
-def kick_offs(match: Match) -> list[float]:
-    starts = match.part_starts()
-    return [starts[period.start_part_id] + period.start_seconds for period in match.periods.all()]
-
-
-def set_kick_offs(match: Match, times: Sequence[float]) -> None:
-    """Replace the match's periods. Each runs to the next one's kick-off."""
-    match.periods.all().delete()
-    for number, (start, end) in enumerate(pairwise([*times, match.duration]), 1):
-        (start_part, start_offset), (end_part, end_offset) = match.locate(start), match.locate(end)
-        Period.objects.create(
-            match=match,
-            number=number,
-            start_part=start_part,
-            start_seconds=start - start_offset,
-            end_part=end_part,
-            end_seconds=end - end_offset,
-        )
+    if match.thumbnail:
+        transaction.on_commit(partial(default_storage.delete, str(match.thumbnail.name)))
+    match.thumbnail = thumbnail
+    match.save(update_fields=["thumbnail"])
+    record_layout(match)
+    if not match.half_minutes:
+        clear_periods(match)

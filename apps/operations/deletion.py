@@ -4,7 +4,7 @@ from functools import partial
 
 from django.db import transaction
 
-from apps.highlights.services import delete_reel
+from apps.highlights.editing import remove_match_from_reels
 from apps.jobs.models import Job
 from apps.matches.files import remove_folder
 from apps.matches.models import Match, part_folder
@@ -13,15 +13,13 @@ from apps.training.downloads import remove_downloads_holding
 
 @transaction.atomic
 def delete_match(match: Match) -> None:
-    """Delete a match, its reels and its files. Work on it stops. Models and reports keep their figures."""
-    for reel in match.reels.all():
-        delete_reel(reel)
+    """Delete a match, its clips and its files. Work on it stops. Models and reports keep their figures."""
+    remove_match_from_reels(match)
     remove_downloads_holding(match)
     Job.objects.filter(inference__match=match).delete()
     parts = list(match.parts.all())
     for part in parts:
         transaction.on_commit(partial(remove_folder, part_folder(part.id)))
     match.delete()
-    Job.objects.filter(
-        id__in=[match.job_id, *(part.playback_job_id for part in parts if part.playback_job_id)]
-    ).delete()
+    jobs = [match.job_id, match.refresh_job_id, *(part.playback_job_id for part in parts)]
+    Job.objects.filter(id__in=[job for job in jobs if job]).delete()

@@ -6,6 +6,7 @@ from apps.annotations.consensus import refresh_stale
 from apps.annotations.importing.services import remove_abandoned_drafts
 from apps.jobs.sweeper import sweep_jobs
 from apps.matches.models import Match
+from apps.matches.playback import remove_old_sound_copies
 from apps.matches.uploads import discard_abandoned
 
 
@@ -14,5 +15,6 @@ def sweep() -> None:
     sweep_jobs()
     discard_abandoned()
     remove_abandoned_drafts()
+    remove_old_sound_copies()
     # Pages that show events take the vote themselves. This keeps the leaderboard and searches close behind.
     refresh_stale(Match.objects.all(), within_seconds=1, older_than=timedelta(seconds=10))

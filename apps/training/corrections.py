@@ -11,9 +11,11 @@ from apps.annotations.consensus import refresh_events
 from apps.annotations.occurrences import as_sent
 from apps.matches.event_types import event_types
 from apps.matches.models import Match
+from apps.training.labelled import current_truths
 from apps.training.models import ReportMatch
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.spans import Span
+from sadc_platform.engine.spans import Span, without
+from sadc_platform.engine.timeline import format_time
 from sadc_platform.engine.truth import window_edges
 
 
@@ -35,18 +37,44 @@ def clear_window(row: ReportMatch, window: int, *, by: User) -> None:
     match, (start, end) = _match_and_span(row, window)
     refresh_events(match)
     is_last = window == len(row.observed) - 1
+    rough = {(each.label, each.time) for each in current_truths([match])[match.id].events if each.is_rough}
     with transaction.atomic():
         for sent in _key_events(match):
-            if start <= sent["time"] and (sent["time"] < end or is_last):
+            if sent["end"] < start or (sent["start"] >= end and not is_last):
+                continue
+            if (sent["name"], round(sent["time"], 3)) in rough:
+                _cut_out(match, sent, (start, end), by)
+            elif start <= sent["time"] and (sent["time"] < end or is_last):
                 adjudication.reject(match, sent["id"], by=by)
-            elif sent["start"] < end and sent["end"] > start:
+            elif sent["end"] > start:
                 edge = {"end": start} if sent["time"] < start else {"start": end}
                 adjudication.accept(match, sent["id"], sent | edge, by=by)
 
 
+def _cut_out(match: Match, sent: dict[str, Any], window: Span, by: User) -> None:
+    """Take a window out of a label that gives only a span. Its time is a guess, and does not say where it belongs."""
+    rest = without([(sent["start"], sent["end"])], [window])
+    holds_time = window[0] <= sent["time"] < window[1]
+    kept = [
+        span for span in rest if span[1] - span[0] >= (window[1] - window[0]) / 2 or span[0] <= sent["time"] < span[1]
+    ]
+    if len(kept) > 1:
+        raise BadInputError(
+            f"This window is the middle of one label, {sent['name']} from {format_time(sent['start'])} to "
+            f"{format_time(sent['end'])}. Change that label on the match's Adjudicate tab."
+        )
+    if not kept:
+        adjudication.reject(match, sent["id"], by=by)
+    elif kept != [(sent["start"], sent["end"])]:
+        [(start, end)] = kept
+        time = (start + end) / 2 if holds_time else sent["time"]
+        adjudication.accept(match, sent["id"], sent | {"start": start, "end": end, "time": time}, by=by)
+
+
 def _key_events(match: Match) -> list[dict[str, Any]]:
     starts = match.part_starts()
-    return [as_sent(event, starts) for event in match.events.agreed().filter(event_type__is_key_moment=True)]
+    events = match.events.agreed().filter(event_type__is_key_moment=True).select_related("event_type")
+    return [as_sent(event, starts) | {"name": event.event_type.name} for event in events]
 
 
 def _match_and_span(row: ReportMatch, window: int) -> tuple[Match, Span]:

@@ -2,11 +2,9 @@
 
 import hashlib
 import json
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from datetime import timedelta
 from typing import Any
-from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Max
@@ -15,16 +13,14 @@ from apps.accounts.models import Team
 from apps.detection.services import excitement_scores
 from apps.jobs.models import Status
 from apps.matches.models import Match
+from apps.matches.pools import number_pools
 from apps.training.downloads import remove_download
 from apps.training.labelled import current_truths
 from apps.training.models import Dataset, DatasetMatch, Download, Placement, Sharing, Side
 from sadc_platform.engine import splits
-from sadc_platform.engine.detectors.hearing import SHORT_RECORDING_SECONDS
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.spans import seconds_in
 from sadc_platform.engine.truth import Truth
-
-ADDED_TOGETHER_WITHIN = timedelta(minutes=10)
 
 _FROZEN = ("match_id", "side", "layout", "group", "pool", "labels")
 
@@ -33,7 +29,7 @@ def draft_members(team: Team, *, is_shared: bool = False) -> list[DatasetMatch]:
     """Return, unsaved, what a dataset would hold if it were made now."""
     matches = Match.objects.filter(team__sharing__isnull=False) if is_shared else Match.objects.filter(team=team)
     matches = matches.filter(job__status=Status.DONE, labelling__isnull=False).order_by("created_at")
-    started = list(matches.select_related("placement").prefetch_related("parts"))
+    started = list(matches.prefetch_related("parts"))
     truths = current_truths(started)
     labelled = [match for match in started if truths[match.id].known(with_reviewed=True)]
     # The demo's matches say nothing about real sound, so they are used only while there is nothing else.
@@ -41,37 +37,22 @@ def draft_members(team: Team, *, is_shared: bool = False) -> list[DatasetMatch]:
 
     keys, scores = list(map(_sound_key, labelled)), excitement_scores(labelled)
     groups = splits.group_equal_sound(keys, [scores[match.id] for match in labelled])
+    placed = dict(Placement.objects.filter(match__in=labelled, is_shared=is_shared).values_list("match_id", "side"))
     candidates = [
-        splits.Candidate(truths[match.id], group, match.placement.side if hasattr(match, "placement") else None)
+        splits.Candidate(truths[match.id], group, placed.get(match.id))
         for match, group in zip(labelled, groups, strict=True)
     ]
-    pools, members = _pools(labelled), []
+    pools, members = number_pools(labelled), []
     for match, key, group, side in zip(labelled, keys, groups, splits.assign_sides(candidates), strict=True):
         member = DatasetMatch(match=match, title=match.title, file_name=match.parts.all()[0].file_name, side=side)
         member.layout, member.sound_key, member.group, member.pool = match.layout(), key, group, pools.get(match.id)
-        member.freeze(truths[match.id])
+        member.freeze(truths[match.id], splits.opening_of(scores[match.id]))
         members.append(member)
     return members
 
 
 def _sound_key(match: Match) -> str:
     return hashlib.sha256(repr([(part.content_hash, part.track) for part in match.parts.all()]).encode()).hexdigest()
-
-
-def _pools(matches: Sequence[Match]) -> dict[UUID, int]:
-    """Number the batches in which each team added short recordings. Batches too short for a background are joined."""
-    by_team = defaultdict[UUID, list[list[Match]]](list)
-    for match in matches:
-        if match.duration < SHORT_RECORDING_SECONDS:
-            batches = by_team[match.team_id]
-            if not batches or match.created_at - batches[-1][-1].created_at > ADDED_TOGETHER_WITHIN:
-                batches.append([])
-            batches[-1].append(match)
-    pools = []
-    for batches in by_team.values():
-        whole = [batch for batch in batches if sum(match.duration for match in batch) >= SHORT_RECORDING_SECONDS]
-        pools += [*whole, [match for batch in batches if batch not in whole for match in batch]]
-    return {match.id: number for number, pool in enumerate(pools) for match in pool}
 
 
 def truths_by_side(members: Sequence[DatasetMatch]) -> dict[str, list[Truth]]:
@@ -97,7 +78,14 @@ def summarise(members: Sequence[DatasetMatch]) -> dict[str, Any]:
         )
     total = {name: sum(side[name] for side in sides) for name in sides[0] if name != "title"} | {"title": "All"}
     types = Counter(event.label for member in members for event in member.truth.events).most_common()
-    return {"window_seconds": window_seconds, "sides": sides, "total": total, "types": types}
+    is_generated = any(member.match and member.match.is_generated for member in members)
+    return {
+        "is_generated": is_generated,
+        "window_seconds": window_seconds,
+        "sides": sides,
+        "total": total,
+        "types": types,
+    }
 
 
 def freeze(team: Team, members: Sequence[DatasetMatch], *, is_shared: bool = False) -> Dataset:
@@ -110,7 +98,8 @@ def freeze(team: Team, members: Sequence[DatasetMatch], *, is_shared: bool = Fal
         Team.objects.select_for_update().get(id=team.id)
         if Match.objects.filter(id__in=[str(member.match_id) for member in members]).count() < len(members):
             raise BadInputError("A match was deleted just now. Try again.")
-        _place({member.match_id: member.side for member in members}, replace=False)
+        # A match that only quick review has touched is on the training side for want of a choice, and may leave it.
+        _place({each.match_id: each.side for each in members if each.truth.watched}, is_shared=is_shared, replace=False)
         datasets = Dataset.objects.filter(team=team, is_shared=is_shared)
         dataset: Dataset | None = datasets.filter(fingerprint=fingerprint).first()
         if dataset is None:
@@ -123,20 +112,32 @@ def freeze(team: Team, members: Sequence[DatasetMatch], *, is_shared: bool = Fal
     return dataset
 
 
-def set_sides(team: Team, sides: Mapping[str, str]) -> None:
+def set_sides(team: Team, sides: Mapping[str, str], *, is_shared: bool = False) -> None:
     """Move matches, given by id. Any copy of a moved match goes with it. Datasets made before stay as they are."""
     if not set(sides.values()) <= set(Side.values):
         raise BadInputError(f"A match's side is one of {', '.join(Side.values)}.")
-    members = draft_members(team)
+    members = draft_members(team, is_shared=is_shared)
     wanted = [(member, sides.get(str(member.match_id), member.side)) for member in members]
     moved = {member.group: side for member, side in wanted if side != member.side}
-    _place({member.match_id: moved.get(member.group, member.side) for member in members}, replace=True)
+    kept = [member for member in members if member.truth.watched or member.group in moved]
+    _place({each.match_id: moved.get(each.group, each.side) for each in kept}, is_shared=is_shared, replace=True)
 
 
-def _place(sides: Mapping[Any, str], *, replace: bool) -> None:
-    rows = [Placement(match_id=match_id, side=side) for match_id, side in sides.items()]
+def carry_side(sources: Sequence[Match], match: Match) -> None:
+    """Give a match that is made of other matches' parts the side on which no test is spoiled."""
+    for is_shared in (False, True):
+        if sides := set(
+            Placement.objects.filter(match__in=sources, is_shared=is_shared).values_list("side", flat=True)
+        ):
+            _place({match.id: splits.safest_side(sides)}, is_shared=is_shared, replace=True)
+
+
+def _place(sides: Mapping[Any, str], *, is_shared: bool, replace: bool) -> None:
+    rows = [Placement(match_id=match_id, is_shared=is_shared, side=side) for match_id, side in sides.items()]
     if replace:
-        Placement.objects.bulk_create(rows, update_conflicts=True, update_fields=["side"], unique_fields=["match"])
+        Placement.objects.bulk_create(
+            rows, update_conflicts=True, update_fields=["side"], unique_fields=["match", "is_shared"]
+        )
     else:
         Placement.objects.bulk_create(rows, ignore_conflicts=True)
 

@@ -35,5 +35,6 @@ def remove_download(download: Download) -> None:
 
 
 def remove_downloads_holding(match: Match) -> None:
-    for download in Download.objects.filter(dataset__members__match=match):
-        remove_download(download)
+    for part in match.parts.all():
+        for download in Download.objects.filter(dataset__members__layout__icontains=str(part.id)).distinct():
+            remove_download(download)

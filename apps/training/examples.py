@@ -1,31 +1,23 @@
 """Open the matches of a dataset for the engine."""
 
-from collections import defaultdict
-from collections.abc import Callable, Sequence
-from functools import cache, partial
+from collections.abc import Sequence
+from functools import partial
 
-from apps.matches.files import hear
+from apps.matches.models import Part
+from apps.matches.pools import listener
 from apps.training.models import Dataset, DatasetMatch
-from sadc_platform.engine.detectors.hearing import Hearing, hear_together
 from sadc_platform.engine.detectors.lessons import Example
 
 
 def usable_members(dataset: Dataset) -> list[DatasetMatch]:
     """Leave out the matches that have been deleted, and those of teams that have stopped sharing."""
     members = dataset.members.exclude(match=None)
-    return list(members.filter(match__team__sharing__isnull=False) if dataset.is_shared else members)
+    usable = list(members.filter(match__team__sharing__isnull=False) if dataset.is_shared else members)
+    wanted = {part for member in usable for part in member.part_ids}
+    present = set(map(str, Part.objects.filter(id__in=wanted).values_list("id", flat=True)))
+    return [member for member in usable if member.part_ids <= present]
 
 
 def examples_of(members: Sequence[DatasetMatch]) -> dict[DatasetMatch, Example]:
-    pools = defaultdict(list)
-    for member in members:
-        pools[member.pool].append(member)
-
-    @cache
-    def pooled(pool: int) -> dict[DatasetMatch, Hearing]:
-        return dict(zip(pools[pool], hear_together([hear(member.layout) for member in pools[pool]]), strict=True))
-
-    def opener(member: DatasetMatch) -> Callable[[], Hearing]:
-        return partial(hear, member.layout) if member.pool is None else lambda: pooled(member.pool)[member]
-
-    return {member: Example(opener(member), member.truth) for member in members}
+    hear = listener({each: each.layout for each in members}, {each: each.pool for each in members})
+    return {member: Example(partial(hear, member), member.truth) for member in members}

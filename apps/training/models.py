@@ -5,6 +5,7 @@ from dataclasses import fields
 from functools import cached_property
 from typing import Any, Self
 
+import numpy as np
 from django.contrib.auth.models import AnonymousUser
 from django.db import models
 
@@ -13,6 +14,7 @@ from apps.detection.models import TrainedModel
 from apps.jobs.models import Job
 from apps.matches.models import Match
 from sadc_platform.engine import splits
+from sadc_platform.engine.arrays import FloatArray
 from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.detectors.kinds import KINDS, RECIPES, SPOTTER, Settings
 from sadc_platform.engine.detectors.lessons import Epoch
@@ -33,10 +35,14 @@ class Sharing(models.Model):
 
 
 class Placement(models.Model):
-    """The side that a match keeps from one dataset to the next."""
+    """The side that a match keeps from one dataset to the next: one in its team's, and one in shared datasets."""
 
-    match = models.OneToOneField(Match, models.CASCADE, primary_key=True, related_name="placement")
+    match = models.ForeignKey(Match, models.CASCADE, related_name="placements")
+    is_shared = models.BooleanField()
     side = models.CharField(max_length=10, choices=Side)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["match", "is_shared"], name="one_side_per_match")]
 
 
 class _OfDataset(TeamScoped[Any]):
@@ -83,6 +89,8 @@ class DatasetMatch(models.Model):
     side = models.CharField(max_length=10, choices=Side)
     layout = models.JSONField()
     sound_key = models.CharField(max_length=64)
+    # The built-in detector's first scores, by which a copy is still known when the match is gone.
+    opening = models.BinaryField()  # little-endian float16
     # Copies of one recording have the same group, and short recordings that share a background the same pool.
     group = models.PositiveIntegerField()
     pool = models.PositiveIntegerField(null=True)
@@ -95,12 +103,21 @@ class DatasetMatch(models.Model):
     def duration(self) -> float:
         return float(sum(duration for *_, duration in self.layout))
 
+    @property
+    def part_ids(self) -> set[str]:
+        return {part_id for part_id, *_ in self.layout}
+
     @cached_property
     def truth(self) -> Truth:
         watched, reviewed = (tuple(map(tuple, self.labels[name])) for name in ("watched", "reviewed"))
         return Truth(self.duration, tuple(TrueEvent(*event) for event in self.labels["events"]), watched, reviewed)
 
-    def freeze(self, truth: Truth) -> None:
+    @property
+    def opening_scores(self) -> FloatArray:
+        return np.frombuffer(self.opening, "<f2").astype(np.float32)
+
+    def freeze(self, truth: Truth, opening_scores: FloatArray) -> None:
+        self.opening = opening_scores.astype("<f2").tobytes()
         events = [[getattr(event, field.name) for field in fields(event)] for event in truth.events]
         self.truth, self.labels = truth, {"events": events, "watched": truth.watched, "reviewed": truth.reviewed}
 

@@ -26,8 +26,8 @@ class Listed:
 
 def reports_for(user: User, team: Team) -> QuerySet[Report]:
     """Return the team's own reports, and those from the training of shared models that this person may see."""
-    is_visible = Q(model=None) | Q(model__in=TrainedModel.objects.for_user(user, team))
-    reports = Report.objects.filter(is_visible, Q(dataset__team=team) | Q(dataset__is_shared=True))
+    is_shown = Q(dataset__is_shared=True, model__in=TrainedModel.objects.for_user(user, team))
+    reports = Report.objects.filter(Q(dataset__team=team, dataset__is_shared=False) | is_shown)
     visible: QuerySet[Report] = reports.select_related("dataset", "model", "job")
     return visible
 

@@ -28,7 +28,7 @@ class Window:
 
 
 def rows_of(report: Report) -> list[ReportMatch]:
-    return list(report.rows.select_related("member").defer("member__labels", "timed"))
+    return list(report.rows.select_related("member").defer("member__labels", "member__opening", "timed"))
 
 
 def sheet_of(rows: Sequence[ReportMatch], observed: Sequence[str] = ()) -> Sheet:
@@ -52,7 +52,8 @@ class Reading:
 
     @property
     def verdict(self) -> str:
-        return verdict(self.subject, self.baselines)
+        """At the model's own threshold, because one chosen by looking at the test would flatter it."""
+        return verdict(self.sheet.result(SUBJECT, self.report.title), self.baselines)
 
     @cached_property
     def by_epoch(self) -> dict[int, Result]:

@@ -17,7 +17,7 @@ from apps.training.runs import settings_for
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.reports.scoring import SUBJECT, MatchScores
 from sadc_platform.engine.reports.sheet import Sheet
-from sadc_platform.engine.splits import what_is_missing
+from sadc_platform.engine.splits import group_equal_sound, what_is_missing
 
 REPORT = JobKind("report", Queue.TRAINING, time_limit_seconds=48 * 3600)
 
@@ -30,9 +30,11 @@ def members_to_test(
     members: Sequence[DatasetMatch], model: TrainedModel | None, window_seconds: int
 ) -> list[DatasetMatch]:
     """Return the matches that have watched windows, and of which the model has seen no copy."""
-    seen = {key for member in seen_by(model) for key in (member.match_id, member.sound_key)}
-    spoiled = {member.group for member in members if {member.match_id, member.sound_key} & seen}
-    unseen = [member for member in members if member.group not in spoiled]
+    seen = seen_by(model)
+    both, seen_parts = [*members, *seen], {part for member in seen for part in member.part_ids}
+    groups = group_equal_sound([each.sound_key for each in both], [each.opening_scores for each in both])
+    spoiled = {group for each, group in zip(both, groups, strict=True) if each.part_ids & seen_parts}
+    unseen = [member for member, group in zip(members, groups, strict=False) if group not in spoiled]
     if members and not unseen:
         raise BadInputError("This model has seen every labelled match. Label another to test it on.")
     if cause := what_is_missing([member.truth for member in unseen], window_seconds, "test"):

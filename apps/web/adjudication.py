@@ -23,8 +23,9 @@ from apps.annotations.sharing import progress_of
 from apps.detection.services import detectors_of, load_detection
 from apps.matches.event_types import event_types
 from apps.matches.models import Match
+from apps.matches.retiming import Retiming
 from apps.web.access import Request, analysed_match_for
-from apps.web.page_data import occurrences, player_context
+from apps.web.page_data import occurrences, player_context, stamped
 from apps.web.replies import json_view
 from sadc_platform.engine.errors import BadInputError
 
@@ -101,7 +102,10 @@ def _predictions(match: Match) -> list[dict[str, Any]]:
 @never_cache
 def adjudication_page(request: Request, match_id: UUID) -> HttpResponse:
     match = analysed_match_for(request, match_id, Role.ANALYST)
-    urls = {"stateUrl": reverse("adjudication_state", args=[match.id]), "decideUrl": reverse("decide", args=[match.id])}
+    urls = {
+        "stateUrl": reverse("adjudication_state", args=[match.id]),
+        "decideUrl": stamped(reverse("decide", args=[match.id]), match),
+    }
     context = player_context(match, state=_state(match), predictions=_predictions(match), **urls)
     return render(request, "adjudicate/page.html", context)
 
@@ -121,6 +125,7 @@ def adjudication_state(request: Request, match_id: UUID) -> HttpResponse:
 @json_view
 def decide(request: Request, sent: dict[str, Any], match_id: UUID) -> dict[str, Any]:
     match = analysed_match_for(request, match_id, Role.ANALYST)
+    Retiming(match, request.GET.get("layout", "")).check_unchanged()
     try:
         subject = UUID(str(sent.get("id")))
     except ValueError as error:

@@ -21,7 +21,7 @@ from apps.annotations.occurrences import live_marks
 from apps.detection.services import load_detection, usual_detector
 from apps.matches.models import Match
 from apps.web.access import Request, analysed_match_for, annotatable_match_for
-from apps.web.page_data import occurrences, player_context
+from apps.web.page_data import occurrences, player_context, stamped
 from apps.web.replies import json_view, showing_errors
 from sadc_platform.engine.spans import Span, within
 
@@ -42,7 +42,7 @@ def _screen(request: Request, match: Match, span: Span, save_url: str, **for_scr
     return player_context(
         match,
         user=request.user.id,
-        saveUrl=save_url,
+        saveUrl=stamped(save_url, match),
         span=span,
         marks=[mark for mark in own if span[0] <= mark["time"] <= span[1]],
         watched=within(viewing_of(match, request.user).watched, *span),
@@ -123,8 +123,8 @@ def skip_stretch(request: Request, assignment_id: UUID) -> HttpResponse:
 
 
 def _save(request: Request, sent: dict[str, Any], match: Match, assignment: Assignment | None) -> dict[str, Any]:
-    refused = save_work(match, request.user, assignment, marks=sent.get("marks", []), watched=sent.get("watched", []))
-    return {"refused": refused}
+    work = {"marks": sent.get("marks", []), "watched": sent.get("watched", []), "layout": request.GET.get("layout", "")}
+    return {"refused": save_work(match, request.user, assignment, **work)}
 
 
 @require_POST

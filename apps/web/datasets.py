@@ -31,6 +31,10 @@ class DownloadForm(forms.Form):
     window_seconds = number_field("Window (s)", WINDOW_SECONDS)
 
 
+def _wants_shared(request: Request) -> bool:
+    return request.user.is_superuser and "shared" in request.GET
+
+
 def _dataset_for(request: Request, dataset_id: UUID) -> Dataset:
     dataset: Dataset = get_object_or_404(Dataset.objects.for_user(request.user, Role.ADMIN), id=dataset_id)
     return dataset
@@ -40,9 +44,10 @@ def _dataset_for(request: Request, dataset_id: UUID) -> Dataset:
 @never_cache
 def dataset_list(request: Request, slug: str) -> HttpResponse:
     team = team_for(request, slug, Role.ADMIN)
-    members = datasets.draft_members(team)
+    members = datasets.draft_members(team, is_shared=_wants_shared(request))
     context = {
         "team": team,
+        "shows_shared": _wants_shared(request),
         "page": Paginator(members, PAGE_SIZE).get_page(request.GET.get("page")),
         "summary": datasets.summarise(members),
         "obstacle": runs.obstacle(members, runs.settings_for(members, {})),
@@ -57,12 +62,14 @@ def dataset_list(request: Request, slug: str) -> HttpResponse:
 def save_split(request: Request, slug: str) -> HttpResponse:
     team = team_for(request, slug, Role.ADMIN)
     with showing_errors(request):
-        sent = request.POST.dict().items()
-        datasets.set_sides(team, {name.removeprefix("side-"): side for name, side in sent if name.startswith("side-")})
+        sent, is_shared = request.POST.dict().items(), _wants_shared(request)
+        sides = {name.removeprefix("side-"): side for name, side in sent if name.startswith("side-")}
+        datasets.set_sides(team, sides, is_shared=is_shared)
         if "freeze" in request.POST:
-            return redirect("dataset", datasets.freeze(team, datasets.draft_members(team)).id)
+            members = datasets.draft_members(team, is_shared=is_shared)
+            return redirect("dataset", datasets.freeze(team, members, is_shared=is_shared).id)
         messages.success(request, "The split is saved, and the next training will use it.")
-    return redirect(reverse("datasets", args=[slug], query={"page": request.POST.get("page", "1")}))
+    return redirect(reverse("datasets", args=[slug], query=request.GET))
 
 
 @require_POST

@@ -14,7 +14,7 @@ from apps.annotations.consensus import refresh_events
 from apps.annotations.coverage import known_time
 from apps.detection.services import detectors_of
 from apps.forms import valid
-from apps.matches.services import kick_offs
+from apps.matches.periods import kick_offs
 from apps.web.access import Request, analysed_match_for, team_for
 from apps.web.replies import showing_errors
 from apps.web.streaming import send_bytes

@@ -14,8 +14,9 @@ from django.views.decorators.http import require_http_methods, require_safe
 from apps.accounts.models import Role
 from apps.annotations.consensus import refresh_events
 from apps.detection.inference import open_inferences
-from apps.detection.models import TrainedModel
-from apps.detection.services import detectors_of, load_detection, usual_detector
+from apps.detection.models import MODEL_PREFIX, TrainedModel
+from apps.detection.services import detectors_of, load_detection, moments_in_play, usual_detector
+from apps.highlights.editing import reels_showing
 from apps.matches.models import Match
 from apps.matches.services import DetailsForm, update_details
 from apps.operations.deletion import delete_match
@@ -23,6 +24,7 @@ from apps.web.access import Request, match_for
 from apps.web.page_data import occurrences, player_context
 from apps.web.reels import ReelForm, reel_list_context
 from sadc_platform.engine.detectors.detection import Detection
+from sadc_platform.engine.detectors.hearing import SHORT_RECORDING_SECONDS
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.detectors.ranking import WEAKEST_SCORE
 
@@ -32,10 +34,9 @@ from sadc_platform.engine.detectors.ranking import WEAKEST_SCORE
 @cache_control(private=True, no_cache=True)
 def match_page(request: Request, match_id: UUID) -> HttpResponse:
     match = match_for(request, match_id, Role.VIEWER)
-    part = match.parts.all()[0]
     context = reel_list_context(request, match) | {
         "team": match.team,
-        "part": part,
+        "parts": match.parts.all(),
         "can_delete": match.team.allows(request.user, Role.ADMIN),
     }
     if not match.job.is_done:
@@ -50,6 +51,7 @@ def match_page(request: Request, match_id: UUID) -> HttpResponse:
         "reel_form": ReelForm.for_match(match, shown),
         "detectors": detectors,
         "shown": shown,
+        "is_short_for_a_model": shown.startswith(MODEL_PREFIX) and match.duration < SHORT_RECORDING_SECONDS,
         "beside": beside,
         "unheard_models": [
             each for each in TrainedModel.objects.usable_by(match.team) if each.detector not in detectors
@@ -64,12 +66,12 @@ def _scores(detection: Detection) -> list[float]:
 
 
 def _curve(match: Match, detector: str, title: str) -> dict[str, Any]:
-    detection = load_detection(match, detector)
+    detection = moments_in_play(match, load_detection(match, detector))
     return {"name": title, "scores": _scores(detection), "moments": list(map(asdict, detection.listed()))}
 
 
 def _analysis(match: Match, detector: str) -> dict[str, Any]:
-    detection = load_detection(match, detector)
+    detection = moments_in_play(match, load_detection(match, detector))
     refresh_events(match)
     return {
         "scores": _scores(detection),
@@ -95,7 +97,9 @@ def edit_match(request: Request, match_id: UUID) -> HttpResponse:
 def remove_match(request: Request, match_id: UUID) -> HttpResponse:
     match = match_for(request, match_id, Role.ADMIN)
     if request.method != "POST":
-        return render(request, "matches/delete.html", {"team": match.team, "match": match})
+        return render(
+            request, "matches/delete.html", {"team": match.team, "match": match, "reels": reels_showing(match)}
+        )
     delete_match(match)
     messages.success(request, f"Deleted “{match.title}”.")
     return redirect(match.team)

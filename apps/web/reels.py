@@ -1,26 +1,37 @@
+"""Lists of reels, beginning one, and its files."""
+
 from typing import Any, Self
 from uuid import UUID
 
 from django import forms
-from django.http import Http404, HttpResponse
+from django.core.paginator import Paginator
+from django.db.models import Q
+from django.http import Http404, HttpRequest, HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from apps.accounts.models import Role
-from apps.highlights import services
-from apps.highlights.models import Reel
+from apps.forms import valid
+from apps.highlights import editing
+from apps.highlights.clips import clips_of
+from apps.highlights.models import Reel, ReelClip, ReelQuerySet, Render
+from apps.highlights.plans import cut_list
 from apps.matches.models import Match
-from apps.web.access import Request, match_for
-from apps.web.streaming import stream_file
+from apps.web.access import Request, match_for, team_for
+from apps.web.reel_choice import LENGTHS, ChoiceForm, NewReelForm
+from apps.web.replies import showing_errors
+from apps.web.streaming import send_bytes, stream_file
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.timelines.catalogue import TIMELINE_FORMATS, write_timeline
 
-_LENGTHS = [(30, "30 seconds"), (60, "1 minute"), *((60 * minutes, f"{minutes} minutes") for minutes in (2, 3, 5, 10))]
+PAGE_SIZE = 25
 
 
 class ReelForm(forms.Form):
-    length_seconds = forms.IntegerField(label="Length", widget=forms.Select(choices=_LENGTHS))
+    length_seconds = forms.IntegerField(label="Length", widget=forms.Select(choices=LENGTHS[:6]))
     min_score = forms.FloatField(min_value=0, max_value=1, initial=DEFAULT_MIN_SCORE, widget=forms.HiddenInput)
     detector = forms.CharField(required=False, widget=forms.HiddenInput)
 
@@ -29,50 +40,96 @@ class ReelForm(forms.Form):
         return cls(initial={"length_seconds": 180 if match.duration > 1200 else 60, "detector": detector})
 
 
+def reel_for(request: Request, reel_id: UUID, role: Role) -> Reel:
+    return get_object_or_404(Reel.objects.for_user(request.user, role).select_related("team"), id=reel_id)
+
+
+def _listed(reels: ReelQuerySet) -> ReelQuerySet:
+    return reels.prefetch_related("clips", "renders__job", "links")
+
+
 def reel_list_context(request: Request, match: Match) -> dict[str, Any]:
-    reels = list(match.reels.select_related("job").prefetch_related("clips"))
-    return {
-        "match": match,
-        "reels": reels,
-        "can_edit": match.team.allows(request.user, Role.ANALYST),
-    }
+    shows_it = Q(match=match) | Q(id__in=ReelClip.objects.filter(part__match=match).values("reel"))
+    reels = list(_listed(Reel.objects.filter(shows_it))[:PAGE_SIZE])
+    return {"match": match, "reels": reels, "can_edit": match.team.allows(request.user, Role.ANALYST)}
 
 
-def _reel_list(request: Request, match: Match, error: str = "") -> HttpResponse:
+def _match_reels(request: Request, match: Match, error: str = "") -> HttpResponse:
     if request.method == "POST" and not request.htmx and not error:
         return redirect(match)
     return render(request, "reels/_list.html", reel_list_context(request, match) | {"error": error})
 
 
 @require_safe
-def reel_list(request: Request, match_id: UUID) -> HttpResponse:
-    return _reel_list(request, match_for(request, match_id, Role.VIEWER))
+def match_reels(request: Request, match_id: UUID) -> HttpResponse:
+    return _match_reels(request, match_for(request, match_id, Role.VIEWER))
 
 
 @require_POST
 def make_reel(request: Request, match_id: UUID) -> HttpResponse:
     match, form = match_for(request, match_id, Role.ANALYST), ReelForm(request.POST)
     if not form.is_valid():
-        return _reel_list(request, match, "Choose a length for the reel.")
+        return _match_reels(request, match, "Choose a length for the reel.")
     try:
-        services.request_reel(match, requested_by=request.user, **form.cleaned_data)
+        editing.quick_reel(match, by=request.user, **form.cleaned_data)
     except BadInputError as error:
-        return _reel_list(request, match, str(error))
-    return _reel_list(request, match)
+        return _match_reels(request, match, str(error))
+    return _match_reels(request, match)
+
+
+@require_safe
+@never_cache
+def team_reels(request: Request, slug: str) -> HttpResponse:
+    team = team_for(request, slug, Role.VIEWER)
+    reels = _listed(Reel.objects.for_user(request.user).filter(team=team))
+    page = Paginator(reels, PAGE_SIZE).get_page(request.GET.get("page"))
+    context = {"team": team, "page": page, "can_edit": team.allows(request.user, Role.ANALYST)}
+    return render(request, "reels/team.html", context)
+
+
+@require_http_methods(["GET", "HEAD", "POST"])
+def new_reel(request: Request, slug: str) -> HttpResponse:
+    team, is_sent = team_for(request, slug, Role.ANALYST), request.method == "POST"
+    choice, form = ChoiceForm(team, request.POST if is_sent else request.GET), NewReelForm(request.POST or None)
+    with showing_errors(request):
+        if is_sent:
+            return redirect(editing.begin_reel(team, choice.wanted(), by=request.user, **valid(form)))
+    return render(request, "reels/new.html", {"team": team, "choice": choice, "form": form})
 
 
 @require_POST
 def delete_reel(request: Request, reel_id: UUID) -> HttpResponse:
-    reel = get_object_or_404(Reel.objects.for_user(request.user, Role.ANALYST), id=reel_id)
-    services.delete_reel(reel)
-    return _reel_list(request, reel.match)
+    reel = reel_for(request, reel_id, Role.ANALYST)
+    editing.delete_reel(reel)
+    if request.htmx:
+        return HttpResponse(headers={"HX-Trigger": "job-done"}, status=204)
+    return redirect("team_reels", reel.team.slug)
+
+
+def send_render(request: HttpRequest, render: Render | None) -> HttpResponseBase:
+    if render is None or not render.file:
+        raise Http404
+    media_type, suffix = ("video/mp4", "mp4") if render.has_picture else ("audio/mp4", "m4a")
+    name = render.plan["clips"][0]["chapter"].replace(":", ".") if render.is_single_clip else render.reel.title
+    return stream_file(
+        request, render.file.name, media_type, download_name=f"{name}.{suffix}" if "download" in request.GET else None
+    )
 
 
 @require_safe
 def reel_file(request: Request, reel_id: UUID) -> HttpResponseBase:
-    reel = get_object_or_404(Reel.objects.for_user(request.user), id=reel_id)
-    if not reel.file:
-        raise Http404
-    media_type, suffix = ("video/mp4", "mp4") if reel.has_picture else ("audio/mp4", "m4a")
-    download_name = f"{reel.match.title} highlights.{suffix}" if "download" in request.GET else None
-    return stream_file(request, reel.file.name, media_type, download_name=download_name)
+    return send_render(request, reel_for(request, reel_id, Role.VIEWER).finished)
+
+
+@require_safe
+def render_file(request: Request, render_id: UUID) -> HttpResponseBase:
+    return send_render(request, get_object_or_404(Render.objects.for_user(request.user), pk=render_id))
+
+
+@require_safe
+def export_timeline(request: Request, reel_id: UUID, key: str) -> HttpResponse:
+    reel = reel_for(request, reel_id, Role.VIEWER)
+    with showing_errors(request):
+        content, form = write_timeline(key, cut_list(reel, clips_of(reel))), TIMELINE_FORMATS[key]
+        return send_bytes(content, f"{form.media_type}; charset=utf-8", reel.title + form.suffix)
+    return redirect(reel)

@@ -1,21 +1,22 @@
 """What each part of a report's page is drawn from."""
 
+import json
 from collections import Counter
 from typing import Any
 from urllib.parse import urlencode
 
 from django.core.paginator import Paginator
-from django.urls import reverse
 
 from apps.accounts.models import Role, Team
 from apps.detection.activation import active_model
 from apps.matches.event_types import event_types
 from apps.matches.models import Match
 from apps.training import overview
-from apps.training.models import Report
-from apps.training.reading import Reading, Window
+from apps.training.models import DatasetMatch, Report
+from apps.training.reading import Reading
 from apps.training.reports import seen_by
 from apps.web.access import Request
+from apps.web.page_data import source
 from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.metrics.confusion import CELLS
 from sadc_platform.engine.metrics.timing import NOTHING, PAIRED_WITHIN_SECONDS
@@ -73,7 +74,9 @@ def windows_context(reading: Reading, cell: str, page_number: str | None) -> dic
         "cell": cell,
         "cell_title": CELL_TITLES.get(cell, ""),
         "page": page,
-        "windows": [(window, _playing(window, reading.matches.get(window.row.member.match_id))) for window in windows],
+        "windows": [
+            (window, _playing(window.row.member, reading.matches.get(window.row.member.match_id))) for window in windows
+        ],
         "types_by_team": {
             team.id: [each for each in event_types(team) if each.is_key_moment and not each.is_retired]
             for team in teams
@@ -81,22 +84,14 @@ def windows_context(reading: Reading, cell: str, page_number: str | None) -> dic
     }
 
 
-def _playing(window: Window, match: Match | None) -> dict[str, Any] | None:
-    """Say where a window is heard. One that crosses a join plays to the end of its first part."""
-    layout = window.row.member.layout
-    timeline = Timeline(tuple(duration for *_, duration in layout))
-    number, start = timeline.locate(window.cells.start)
-    parts = {str(part.id): part for part in match.parts.all() if part.playback} if match else {}
-    if match is None or (part := parts.get(layout[number][0])) is None:
+def _playing(member: DatasetMatch, match: Match | None) -> dict[str, Any] | None:
+    """Say how to play a match as it was laid out in the dataset, if all of those parts can still be played."""
+    parts = {str(part.id): part for part in match.parts.all()} if match else {}
+    if match is None or not member.part_ids <= parts.keys():
         return None
-    return {
-        "url": reverse("playback", args=[part.id]),
-        "offset": timeline.part_starts[number],
-        "start": start,
-        "end": min(start + window.cells.end - window.cells.start, part.duration),
-        "has_picture": part.has_picture,
-        "team": match.team_id,
-    }
+    starts = Timeline(tuple(duration for *_, duration in member.layout)).part_starts
+    played = [source(parts[part_id], start) for (part_id, *_), start in zip(member.layout, starts, strict=True)]
+    return {"parts": json.dumps(played), "team": match.team_id} if all(each["url"] for each in played) else None
 
 
 def timed_context(reading: Reading) -> dict[str, Any]:

@@ -24,6 +24,7 @@ from apps.web.training import learning_curve
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.metrics.confusion import CELLS
 from sadc_platform.engine.reports import figures
+from sadc_platform.engine.reports.scoring import TUNED
 from sadc_platform.engine.reports.sheet import NEVER
 from sadc_platform.engine.reports.tables import write_window_table
 
@@ -88,7 +89,7 @@ def report_figure(request: Request, slug: str, report_id: UUID, name: str) -> Ht
         svg = learning_curve(report.model.run, name)
     elif name in ("precision-recall", "matrix"):
         reading, _ = _read(request, report)
-        others = [result for key, result in reading.baselines.items() if key != NEVER]
+        others = [result for key, result in reading.baselines.items() if key not in (NEVER, TUNED)]
         is_matrix = name == "matrix"
         svg = (
             figures.confusion_matrix(reading.subject)

@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST, require_safe
 from apps.accounts.models import Role
 from apps.annotations.review import review_queue, save_answers
 from apps.web.access import Request, analysed_match_for, annotatable_match_for
-from apps.web.page_data import player_context
+from apps.web.page_data import player_context, stamped
 from apps.web.replies import json_view
 
 
@@ -19,7 +19,8 @@ from apps.web.replies import json_view
 def review_page(request: Request, match_id: UUID) -> HttpResponse:
     match = annotatable_match_for(request, match_id)
     clips = [{"id": clip.id, "span": span} for clip, span in review_queue(match, request.user).items()]
-    context = player_context(match, user=request.user.id, saveUrl=reverse("save_answers", args=[match.id]), clips=clips)
+    save_url = stamped(reverse("save_answers", args=[match.id]), match)
+    context = player_context(match, user=request.user.id, saveUrl=save_url, clips=clips)
     return render(
         request, "annotate/review.html", context | {"can_edit": match.team.allows(request.user, Role.ANALYST)}
     )
@@ -29,4 +30,5 @@ def review_page(request: Request, match_id: UUID) -> HttpResponse:
 @json_view
 def answer(request: Request, sent: dict[str, Any], match_id: UUID) -> dict[str, Any]:
     """Works after the match is closed too: only someone who was shown a clip knows its id."""
-    return {"refused": save_answers(analysed_match_for(request, match_id, Role.FAN), request.user, sent.get("answers"))}
+    match, layout = analysed_match_for(request, match_id, Role.FAN), request.GET.get("layout", "")
+    return {"refused": save_answers(match, request.user, sent.get("answers"), layout=layout)}

@@ -12,6 +12,7 @@ from apps.detection.services import count_moments
 from apps.jobs.models import Job
 from apps.matches.models import Match
 from apps.matches.uploads import add_file
+from apps.operations.arranging import join_matches
 from apps.operations.demo import request_demo
 from sadc_platform.cli.add_labels import LabelOptions, add_labels
 from sadc_platform.cli.foreground import finish_job
@@ -23,7 +24,7 @@ from sadc_platform.engine.media.container import RECORDING_SUFFIXES
 from sadc_platform.engine.timeline import format_time
 
 
-def add_paths(slug: str, paths: Sequence[Path], options: LabelOptions) -> None:
+def add_paths(slug: str, paths: Sequence[Path], options: LabelOptions, *, join: bool = False) -> None:
     files = list(dict.fromkeys(file for path in paths for file in _files_in(path)))
     label_files = [file for file in files if file.suffix.lower() in LABEL_SUFFIXES]
     team = team_for_slug(slug)
@@ -35,12 +36,15 @@ def add_paths(slug: str, paths: Sequence[Path], options: LabelOptions) -> None:
                 with progress_bar(f"Copying {file.name}") as progress:
                     matches[file], is_new = add_file(team, file, progress=progress)
                 _analyse(matches[file], "added" if is_new else "already there")
+    if join and not failures:
+        matches = dict.fromkeys(matches, _joined(list(matches.values())))
     for file in label_files:
         with _going_on_after_errors(file, failures, may_be_anything=file not in paths):
             beside = [match for recording, match in matches.items() if recording.parent == file.parent]
-            add_labels(team, file, beside or (list(matches.values()) if file in paths else []), options)
+            near = beside or (list(matches.values()) if file in paths else [])
+            add_labels(team, file, list(dict.fromkeys(near)), options)
     # Converting is slow, so it waits until every match has its moments.
-    for job in Job.objects.filter(playback_part__match__in=matches.values()).unfinished():
+    while job := Job.objects.filter(playback_part__match__in=matches.values()).unfinished().first():
         finish_job(job, "Converting for browsers")
     if failures:
         sys.exit(1)
@@ -56,6 +60,18 @@ def _going_on_after_errors(file: Path, failures: list[Path], *, may_be_anything:
         else:
             click.echo(f"Error: {file}: {' '.join(str(error).split())}", err=True)
             failures.append(file)
+
+
+def _joined(matches: Sequence[Match]) -> Match:
+    if not matches:
+        raise BadInputError("--join needs recordings to join.")
+    match, *others = dict.fromkeys(matches)
+    if others:
+        join_matches(match, others)
+        match = Match.objects.get(id=match.id)
+        finish_job(Job.objects.get(refreshed_match=match), f"Listening to {match.title}")
+        _analyse(match, f"joined as {' + '.join(part.file_name for part in match.parts.all())}")
+    return match
 
 
 def add_demo(slug: str) -> None:

@@ -36,7 +36,7 @@ def detect_files(
         raise TooLongError.over(max_match_seconds())
     detection = detect(join_parts(parts))
     moments = detection.listed(min_score)
-    click.echo(_as_json(detection, moments) if as_json else _as_table(detection, moments))
+    click.echo(_as_json(detection, moments, files[0].name) if as_json else _as_table(detection, moments))
     if reel:
         _write_reel(recordings, timeline, moments, reel, length)
 
@@ -50,7 +50,7 @@ def _naming(path: Path) -> Iterator[None]:
 
 
 def _trained_detector(file: Path) -> Callable[[Features], Detection]:
-    from sadc_platform.engine.detectors.hearing import Hearing
+    from sadc_platform.engine.detectors.hearing import SHORT_RECORDING_SECONDS, Hearing
     from sadc_platform.engine.detectors.model_file import read_model
     from sadc_platform.engine.detectors.trained import Detector
 
@@ -58,6 +58,8 @@ def _trained_detector(file: Path) -> Callable[[Features], Detection]:
         detector = Detector(read_model(file))
 
     def detect(features: Features) -> Detection:
+        if features.duration < SHORT_RECORDING_SECONDS:
+            click.echo("This recording is too short to have a background, so a model's scores mean little.", err=True)
         with progress_bar(f"Running {file.name}") as progress:
             return detector.detect(Hearing(features), progress)
 
@@ -82,10 +84,11 @@ def _analyse(recording: Recording) -> Features:
     return features
 
 
-def _as_json(detection: Detection, moments: Sequence[Moment]) -> str:
+def _as_json(detection: Detection, moments: Sequence[Moment], file: str) -> str:
     by_label = {label: scores.round(6).tolist() for label, scores in detection.label_scores.items()}
     return json.dumps(
         {
+            "file": file,
             "duration": round(detection.duration, 3),
             "model": detection.model,
             "scores": [round(score, 6) for score in detection.scores.tolist()],

@@ -23,10 +23,13 @@ def evaluate_files(truth: Path, predictions: Path, *, window: int, as_json: bool
         click.echo(note, err=True)
     confusion, mean = found.windows, mean_over_labels(found.by_label)
     if as_json:
-        spotting = {**mean, "per_label": found.by_label}
+        spotting = {**mean, "any_type": found.any_type, "per_label": found.by_label}
         click.echo(json.dumps({"windows": asdict(confusion) | confusion.figures, "spotting": spotting}))
         return
     click.echo(f"{confusion.windows:,} windows of {window} s\n\n{matrix_table(confusion)}\n")
     click.echo(table([["", *TITLES.values()], ["Windows", *confusion.figures.values()]]))
-    rows = [[label, *each.values()] for label, each in (*found.by_label.items(), ("Mean", mean))]
+    rows = [
+        [label, *each.values()]
+        for label, each in (*found.by_label.items(), ("Mean", mean), ("Key moments, any type", found.any_type))
+    ]
     click.echo(f"\n{table([['Average precision', 'Loose', 'Tight'], *rows])}")

@@ -78,18 +78,19 @@ def labels(file: Path, form: str, kick_offs: str, out: Path | None) -> None:
 @sadc.command()
 @click.option("--team", required=True, metavar="SLUG", help="The team to add to. It is made if it does not exist.")
 @_kick_offs_option
+@click.option("--join", is_flag=True, help="The recordings are the parts of one match. Their order is guessed.")
 @click.option("--only-rows", is_flag=True, help="Label files cover only their rows, not their whole matches.")
 @click.option("--skip-bad-rows", is_flag=True, help="Import a label file without the rows that cannot be used.")
 @click.argument("paths", nargs=-1, required=True, type=click.Path(exists=True, path_type=Path))
-def add(team: str, kick_offs: str, only_rows: bool, skip_bad_rows: bool, paths: tuple[Path, ...]) -> None:
-    """Add recordings and label files, or folders of them, to a team. Each recording is one match."""
+def add(team: str, kick_offs: str, join: bool, only_rows: bool, skip_bad_rows: bool, paths: tuple[Path, ...]) -> None:
+    """Add recordings and label files, or folders of them, to a team. Each recording is a match unless joined."""
     from sadc_platform.cli.database import open_database
 
     open_database()
     from sadc_platform.cli.add import add_paths
     from sadc_platform.cli.add_labels import LabelOptions
 
-    add_paths(team, paths, LabelOptions(kick_offs, only_rows, skip_bad_rows))
+    add_paths(team, paths, LabelOptions(kick_offs, only_rows, skip_bad_rows), join=join)
 
 
 @sadc.command()

@@ -25,6 +25,7 @@ from sadc_platform.engine.reports.scoring import TIMED
 from sadc_platform.engine.reports.sheet import BASELINES, Result
 
 MOST_MATCHES_LISTED = 12
+_GENERATED = " These matches are generated, and say nothing about accuracy on real ones."
 _TIMED_COLUMNS = {
     "Loose AP": "loose",
     "Tight AP": "tight",
@@ -102,7 +103,7 @@ def _as_text(run: Run, reading: Reading) -> str:
             f"{run.dataset.name}, matches: "
             + ", ".join(f"{side['title'].lower()} {side['matches']}" for side in sides)
             + ".",
-            reading.verdict,
+            reading.verdict + _GENERATED * run.dataset.summary["is_generated"],
             matrix_table(subject.confusion),
             table([["", *TITLES.values(), "AUC"], *rows]),
             table(

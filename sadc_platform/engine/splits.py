@@ -2,7 +2,7 @@
 
 import statistics
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,7 +18,7 @@ TRAIN, VALIDATION, TEST = "train", "validation", "test"
 SHARES = {TRAIN: 0.7, TEST: 0.15, VALIDATION: 0.15}
 
 _COMPARED_SECONDS = range(60, 1801)
-_SAME_LENGTH_SECONDS, _SAME_SOUND_CORRELATION = 2, 0.97
+_SAME_SOUND_CORRELATION = 0.97
 
 
 @dataclass(frozen=True)
@@ -29,19 +29,23 @@ class Candidate:
     side: str | None = None
 
 
+def opening_of(scores: FloatArray) -> FloatArray:
+    """Return as much of a score curve as is needed to know a copy of it."""
+    return scores[: _COMPARED_SECONDS[-1]]
+
+
 def group_equal_sound(keys: Sequence[str], scores: Sequence[FloatArray]) -> list[int]:
-    """Number matches so that copies share a number: the same file, or the same rise and fall in another format."""
+    """Number matches so that copies share a number: the same file, or one that opens with the same rise and fall."""
     curves = np.zeros((len(keys), _COMPARED_SECONDS[-1]), np.float32)
     for curve, each in zip(curves, scores, strict=True):
-        if len(opening := each[: len(curve)]) in _COMPARED_SECONDS and opening.std() > 0:
+        if len(opening := opening_of(each)) in _COMPARED_SECONDS and opening.std() > 0:
             curve[: len(opening)] = (opening - opening.mean()) / (opening.std() * np.sqrt(len(opening)))
-    lengths, first_with_key = np.array([len(each) for each in scores]), dict[str, int]()
+    first_with_key = dict[str, int]()
     groups = np.array([first_with_key.setdefault(key, number) for number, key in enumerate(keys)])
     comparable = np.flatnonzero(curves.any(axis=1))
     is_alike = curves[comparable] @ curves[comparable].T > _SAME_SOUND_CORRELATION
     for first, second in comparable[np.argwhere(np.triu(is_alike, 1))]:
-        if abs(lengths[first] - lengths[second]) <= _SAME_LENGTH_SECONDS:
-            groups[groups == groups[second]] = groups[first]
+        groups[groups == groups[second]] = groups[first]
     numbers: list[int] = groups.tolist()
     return numbers
 
@@ -57,8 +61,7 @@ def assign_sides(candidates: Sequence[Candidate]) -> list[str]:
     for group in sorted(groups, key=lambda group: (not kept[group], -round(watched[group] / 60))):
         seconds = filled[any(_has_watched_event(each.truth) for each in groups[group])]
         if kept[group]:
-            # Copies that disagree go where no test is spoiled.
-            side = min(kept[group], key=[TRAIN, VALIDATION, TEST].index)
+            side = safest_side(kept[group])
         elif not watched[group]:
             side = TRAIN
         else:
@@ -66,6 +69,11 @@ def assign_sides(candidates: Sequence[Candidate]) -> list[str]:
         sides[group] = side
         seconds[side] += watched[group] or 1
     return [sides[candidate.group] for candidate in candidates]
+
+
+def safest_side(sides: Iterable[str]) -> str:
+    """Return where sound that has been on several sides can go without spoiling a test."""
+    return min(sides, key=[TRAIN, VALIDATION, TEST].index)
 
 
 def _has_watched_event(truth: Truth) -> bool:

@@ -90,15 +90,31 @@ def test_highlights_only_plays_each_moment_and_stops(page, match_url, starts):
 )
 def test_other_formats_play_and_seek(page, site, match_video, starts, tmp_path, name, encoding):
     open_match(page, site.upload(site.session, ffmpeg(tmp_path / name, "-t 70 -i", match_video, encoding)))
+    expect(page.locator("#play")).to_be_enabled()
     page.locator(".moment").first.click()
     expect_time(page, starts[0] + 1.5, within=0.5)
-    expect(page.locator(".stage canvas")).to_have_count(0 if name.endswith(".ts") else 1)
+    expect(page.locator(".stage canvas")).to_be_visible(visible=not name.endswith(".ts"))
 
 
 def test_pages_fit_a_phone(page, site, match_url):
     page.set_viewport_size({"width": 360, "height": 740})
-    of_match = [match_url + page for page in ("", "edit/", "annotate/", "review/", "fans/", "adjudicate/", "labels/")]
-    of_team = ("", "upload/", "events/", "annotate/", "labels/", "event-types/", "members/")
+    of_match = [
+        match_url + page
+        for page in ("", "edit/", "annotate/", "review/", "fans/", "adjudicate/", "labels/", "footage/")
+    ]
+    of_team = (
+        "",
+        "upload/",
+        "events/",
+        "annotate/",
+        "labels/",
+        "event-types/",
+        "members/",
+        "reels/",
+        "reels/new/",
+        "models/",
+        "models/datasets/",
+    )
     for url in (*of_match, *(f"{site.url}/teams/{TEAM}/{name}" for name in of_team)):
         page.goto(url)
         assert page.evaluate("document.documentElement.scrollWidth") == 360, url

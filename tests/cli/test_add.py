@@ -67,3 +67,14 @@ def test_soccernet_halves_find_their_own_recordings_or_take_kick_offs(sadc, shor
     assert sadc("add", "--team", "club", "--kick-offs", "0:00,0:10", "whole").returncode == 0
     placed = "SELECT title, time FROM annotations_event JOIN matches_match m ON m.id = match_id ORDER BY 1, 2"
     assert Server(tmp_path).query(placed) == [("1_720p", 3), ("2_720p", 3), ("final", 3), ("final", 13)]
+
+
+def test_join_makes_one_match_that_a_label_file_beside_it_goes_to(sadc, season, tmp_path):
+    (folder := tmp_path / "final").mkdir()
+    for name, path in zip(("2nd half.m4a", "1st half.m4a"), season, strict=False):
+        (folder / name).symlink_to(path)
+    (folder / "labels.txt").write_text("200\t210\tGoal\n")
+    result = sadc("add", "--team", "club", "--join", folder)
+    assert "joined as 1st half.m4a + 2nd half.m4a, 6:00, moments: 8" in result.stdout
+    assert "labels added: 1" in result.stdout
+    assert "joined" not in sadc("add", "--team", "club", "--join", folder).stdout

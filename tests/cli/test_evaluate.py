@@ -54,6 +54,14 @@ def test_detects_json_gives_the_length_and_its_weak_moments_make_no_window_an_ev
     assert counts(evaluate(truth, json.dumps({"duration": 600, "events": []}), "--format", "json")) == [0, 0, 1, 9]
 
 
+def test_detect_names_its_file_and_untyped_moments_are_no_class_of_their_own(evaluate):
+    truth = "Goal,100,100,a.mp3\nCorner,200,200,a.mp3\nGoal,50,50,b.mp3\n"
+    events = [{"label": "Goal", "time": 100, "score": 0.9}, {"label": "Event", "time": 200, "score": 0.8}]
+    scored = evaluate(truth, json.dumps({"file": "A.mp4", "duration": 300, "events": events}), "--format", "json")
+    assert counts(scored) == [2, 0, 0, 3]
+    assert (list(scored["spotting"]["per_label"]), scored["spotting"]["any_type"]["tight"]) == (["Corner", "Goal"], 1)
+
+
 @pytest.mark.parametrize(
     ("truth", "predictions", "cause"),
     [

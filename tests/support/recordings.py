@@ -14,6 +14,26 @@ from sadc_platform.engine.media.admission import admit
 RATE = 16_000
 LIMIT_SECONDS = 6 * 3600
 
+H264 = "-c:v libx264 -g 50"
+AWKWARD = {
+    "plain.mp4": "-c copy",
+    "sound-starts-late.mp4": "-c:v copy -af atrim=start=1",
+    "sound-starts-late.mkv": "-c:v copy -af atrim=start=1 -c:a aac",
+    "sound-stops-early.mp4": "-c:v copy -af atrim=end=18.5",
+    "non-zero-start.mp4": "-c copy -output_ts_offset 30",
+    "non-zero-start.ts": "-c copy -output_ts_offset 5000",
+    "gap.ts": f"{H264} -c:a aac -vf select='not(between(t,3,5))' -af aselect='not(between(t,3,5))' -fps_mode vfr",
+    "gap-in-sound.mkv": "-c:v copy -c:a aac -af aselect='not(between(t,3,5))'",
+    "gap-in-sound.mp4": "-c:v copy -c:a aac -af aselect='not(between(t,3,5))'",
+    "surround.mp4": "-c:v copy -c:a ac3 -ac 6",
+    "hevc.mov": "-c:v libx265 -x265-params log-level=none -c:a copy",
+    "open-gop.mp4": f"{H264} -x264-params open-gop=1:scenecut=0 -c:a copy",
+    "variable-rate.mp4": f"{H264} -vf select='lt(mod(t+2,4),0.4)+not(mod(n,3))' -fps_mode vfr -c:a copy",
+    "old.avi": "-c:v mpeg4 -c:a pcm_s16le",
+    "camcorder.m2ts": "-c:v copy -c:a pcm_bluray",
+    "browser.webm": "-c:v libvpx-vp9 -deadline realtime -c:a libopus",
+}
+
 
 def ffmpeg(out, *arguments):
     """Run FFmpeg. Strings are split at spaces; paths are passed whole."""

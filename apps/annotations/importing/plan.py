@@ -12,7 +12,7 @@ from apps.jobs.models import Status
 from apps.matches.event_types import event_types, types_by_plain_name
 from apps.matches.files import local_path
 from apps.matches.models import EventType, Match
-from apps.matches.services import kick_offs
+from apps.matches.periods import kick_offs
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.event_names import plain_name
 from sadc_platform.engine.formats.labels import NO_EVENT, BadRow, Label

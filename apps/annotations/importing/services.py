@@ -25,7 +25,7 @@ from apps.jobs.services import enqueue
 from apps.matches.event_types import new_event_type
 from apps.matches.files import plain_file_name, remove_folder
 from apps.matches.models import EventType, Match
-from apps.matches.services import set_kick_offs
+from apps.matches.periods import set_kick_offs
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.labels import EVENT, LARGEST_FILE_BYTES
 from sadc_platform.engine.sizes import format_size

@@ -20,6 +20,7 @@ from sadc_platform.engine.timeline import format_time
 _TEAM_TABS = (
     ("Matches", "matches", Role.VIEWER),
     ("Events", "events", Role.VIEWER),
+    ("Reels", "team_reels", Role.VIEWER),
     ("Models", "models", Role.VIEWER),
     ("Fan zone", "fan_home", Role.FAN),
     ("Label files", "label_files", Role.ANALYST),
@@ -37,7 +38,8 @@ _MATCH_TABS = (
     ("Quick review", "review"),
     ("Fans", "fans"),
     ("Adjudicate", "adjudicate"),
-    ("Files", "match_files"),
+    ("Footage", "footage"),
+    ("Label files", "match_files"),
 )
 
 register = template.Library()
@@ -81,9 +83,11 @@ def _tabs_for(user: User, team: Team, tabs: Sequence[tuple[str, str, Role]]) -> 
 
 @register.inclusion_tag("_tabs.html", takes_context=True)
 def team_tabs(context: Context, team: Team) -> dict[str, Any]:
-    request, models = context["request"], reverse("models", args=[team.slug])
+    request = context["request"]
+    models, reels = (reverse(name, args=[team.slug]) for name in ("models", "team_reels"))
+    sections = {models: (models, "/datasets/"), reels: (reels, "/reels/")}
     tabs = _tabs_for(request.user, team, _TEAM_TABS)
-    path = models if request.path.startswith((models, "/datasets/")) else request.path
+    path = next((tab for tab, prefixes in sections.items() if request.path.startswith(prefixes)), request.path)
     return {"label": "Team", "tabs": tabs if len(tabs) > 1 else [], "path": path}
 
 

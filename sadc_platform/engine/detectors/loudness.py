@@ -8,8 +8,8 @@ from sadc_platform.engine.arrays import FloatArray, running_mean
 from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.hearing import Hearing
 from sadc_platform.engine.detectors.lessons import Example
-from sadc_platform.engine.detectors.ranking import find_moments, strength_of, to_score
-from sadc_platform.engine.detectors.window_scores import fit_thresholds
+from sadc_platform.engine.detectors.ranking import find_moments, log_odds_of, strength_of, to_score
+from sadc_platform.engine.detectors.window_scores import fit_scores
 from sadc_platform.engine.features.frames import FRAME_RATE
 
 NAME = "loudness"
@@ -26,7 +26,7 @@ def level_db(hearing: Hearing) -> FloatArray:
 
 
 def fit_threshold_db(validation: Sequence[Example], window_seconds: int) -> float:
-    return USUAL_THRESHOLD_DB + _DB_PER_LOG_ODDS * fit_thresholds([detect], validation, window_seconds)[0]
+    return USUAL_THRESHOLD_DB + _DB_PER_LOG_ODDS * log_odds_of(fit_scores([detect], validation, window_seconds)[0])
 
 
 def detect(hearing: Hearing, threshold_db: float = USUAL_THRESHOLD_DB) -> Detection:

@@ -22,6 +22,12 @@ def to_score(strength: FloatArray) -> FloatArray:
     return strength / (strength + 1)
 
 
+def rescaled(scores: FloatArray, threshold: float) -> FloatArray:
+    """Move scores, keeping their order, so that `threshold` becomes 0.5."""
+    moved: FloatArray = scores * (1 - threshold) / (scores * (1 - threshold) + threshold * (1 - scores))
+    return moved
+
+
 def strength_of(log_odds: FloatArray) -> FloatArray:
     """Even odds have a strength of 1. Unlike a probability, a strength still ranks answers that are all but sure."""
     strength: FloatArray = np.logaddexp(0, log_odds) / math.log(2)

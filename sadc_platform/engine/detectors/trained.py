@@ -12,8 +12,8 @@ from sadc_platform.engine.detectors.kinds import SPOTTER
 from sadc_platform.engine.detectors.lessons import Lesson
 from sadc_platform.engine.detectors.model_file import Model
 from sadc_platform.engine.detectors.moment import Moment
-from sadc_platform.engine.detectors.ranking import WEAKEST_SCORE, find_moments, strength_of, to_score
-from sadc_platform.engine.detectors.window_scores import fit_thresholds
+from sadc_platform.engine.detectors.ranking import WEAKEST_SCORE, find_moments, log_odds_of, strength_of, to_score
+from sadc_platform.engine.detectors.window_scores import fit_scores
 from sadc_platform.engine.progress import Progress, ignore_progress
 from sadc_platform.engine.truth import window_edges
 
@@ -93,6 +93,6 @@ def train(lesson: Lesson) -> Trained:
     best_epoch, models = (train_spotter if lesson.settings.kind == SPOTTER else train_classifier)(lesson)
     lesson.stage("Choosing the threshold", 1, 1)
     detectors = [Detector(model).detect for model in models]
-    thresholds = fit_thresholds(detectors, lesson.validation, lesson.settings.window_seconds)
+    thresholds = map(log_odds_of, fit_scores(detectors, lesson.validation, lesson.settings.window_seconds))
     by_epoch = {model.epoch: replace(model, threshold=at) for model, at in zip(models, thresholds, strict=True)}
     return Trained(by_epoch[best_epoch], by_epoch)

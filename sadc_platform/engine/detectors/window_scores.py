@@ -10,7 +10,7 @@ from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.hearing import Hearing
 from sadc_platform.engine.detectors.lessons import Example
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
-from sadc_platform.engine.detectors.ranking import WEAKEST_SCORE, log_odds_of
+from sadc_platform.engine.detectors.ranking import WEAKEST_SCORE
 from sadc_platform.engine.metrics.thresholds import choose_threshold
 from sadc_platform.engine.truth import window_edges
 
@@ -31,18 +31,18 @@ def window_scores(detection: Detection, window_seconds: int) -> FloatArray:
     return np.maximum.reduceat(scores, edges[:, 0].astype(int))
 
 
-def fit_thresholds(
+def fit_scores(
     detectors: Sequence[Callable[[Hearing], Detection]], validation: Sequence[Example], window_seconds: int
 ) -> list[float]:
-    """Return, for each detector, the log-odds that should score 0.5 to suit the validation windows."""
+    """Return, for each detector, the score from which a window should count, to suit the validation windows."""
     is_event, scores = [], []
     for example in validation:
         hearing, windows = example.hear(), example.truth.windows(window_seconds)
         is_event += windows.is_event.tolist()
         scores.append([window_scores(detect(hearing), window_seconds)[windows.numbers] for detect in detectors])
     if len(set(is_event)) < 2:
-        return [0.0] * len(detectors)
+        return [DEFAULT_MIN_SCORE] * len(detectors)
     return [
-        log_odds_of(choose_threshold(np.array(is_event), np.concatenate(each), usual=DEFAULT_MIN_SCORE))
+        choose_threshold(np.array(is_event), np.concatenate(each), usual=DEFAULT_MIN_SCORE)
         for each in zip(*scores, strict=True)
     ]

@@ -47,6 +47,12 @@ def to_db(stored: ByteArray | FloatArray) -> FloatArray:
     return stored * np.float32(1 / STEPS_PER_DB) + np.float32(FLOOR_DB)
 
 
+def lengthened(frames: Frames, duration: float) -> Features:
+    """Add silence to frames that end early, as one sound track of a file may end before another."""
+    lacking = frame_count(duration) - len(frames)
+    return Features(np.concatenate([frames, np.zeros(lacking, FRAME)]) if lacking > 0 else frames, duration)
+
+
 def join_parts(parts: Sequence[Features]) -> Features:
     """Lay parts end to end, each at its own start, so that rounding to whole frames never adds up."""
     if len(parts) == 1:

@@ -53,4 +53,5 @@ def _paint(values: FloatArray, low: float, high: float, colours: str) -> ByteArr
 
 @cache
 def _palette(name: str) -> ByteArray:
-    return np.array(colormaps[name](np.arange(256), bytes=True)[:, :3])
+    colours: ByteArray = colormaps[name](np.arange(256), bytes=True)[:, :3].copy()
+    return colours

@@ -68,5 +68,6 @@ class LabelFile:
     format: str
     labels: tuple[Label, ...]
     bad_rows: tuple[BadRow, ...] = ()
-    # The length of the recording, where the file gives it.
+    # The length and the name of the recording, which `sadc detect` gives.
     duration: float = 0
+    recording: str = ""

@@ -91,7 +91,7 @@ def _parse_json(text: str) -> object:
 def _read_json(document: object) -> LabelFile:
     if isinstance(document, dict):
         if isinstance(events := document.get("events"), list):
-            return sadc_json.read(events, duration=document.get("duration"))
+            return sadc_json.read(events, duration=document.get("duration"), recording=document.get("file"))
         entries = document.get("annotations", document.get("predictions"))
         if isinstance(entries, list) and ("UrlLocal" in document or _any_has(entries, "gameTime", "position")):
             return soccernet.read(document)

@@ -9,8 +9,9 @@ from sadc_platform.engine.formats.rows import collect, details_of, make_label, n
 from sadc_platform.engine.formats.text import encode_json
 
 
-def read(events: Sequence[object], *, duration: object = None) -> LabelFile:
+def read(events: Sequence[object], *, duration: object = None, recording: object = None) -> LabelFile:
     found = collect("json", numbered("event", events), _read_event)
+    found = replace(found, recording=recording) if isinstance(recording, str) else found
     return replace(found, duration=duration) if isinstance(duration, int | float) and 0 < duration < 1e9 else found
 
 

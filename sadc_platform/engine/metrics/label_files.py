@@ -12,7 +12,7 @@ from sadc_platform.engine.formats.labels import EVENT, NO_EVENT, REVIEW_TAG, Lab
 from sadc_platform.engine.formats.periods import to_match_time
 from sadc_platform.engine.formats.text import quote
 from sadc_platform.engine.metrics.confusion import Confusion
-from sadc_platform.engine.metrics.spotting import Spot, Spotted, average_precisions
+from sadc_platform.engine.metrics.spotting import Spot, Spotted, average_precisions, mean_over_labels
 from sadc_platform.engine.spans import merged
 from sadc_platform.engine.truth import TrueEvent, Truth, hold_events, window_edges
 
@@ -34,6 +34,7 @@ class Evaluation:
     by_label: dict[str, dict[str, float]]
     # What the user would not guess about how the rows were read.
     notes: list[str]
+    any_type: dict[str, float]
     used_kick_offs: bool
 
 
@@ -41,13 +42,16 @@ def evaluate_labels(
     truth: LabelFile, predictions: LabelFile, *, window_seconds: int, kick_offs: Sequence[float]
 ) -> Evaluation:
     true_rows, predicted_rows = list(truth.labels), [row for row in predictions.labels if row.label != NO_EVENT]
+    if predictions.recording and len(files := {row.file for row in true_rows}) > 1:
+        [wanted] = _partners(files, {predictions.recording}).values()
+        true_rows = [row for row in true_rows if row.file == wanted]
     if not true_rows:
         raise BadInputError("The truth has no rows.")
     if is_mixed := len({row.period is None for row in (*true_rows, *predicted_rows)}) > 1:
         true_rows, predicted_rows = to_match_time(true_rows, kick_offs), to_match_time(predicted_rows, kick_offs)
     names = _Names(true_rows, predicted_rows)
     pairs, notes = _paired(true_rows, predicted_rows, {row.file for row in predictions.labels})
-    is_partial = any(row.limits_coverage for row in true_rows)
+    is_partial = any(row.limits_coverage for row in truth.labels)
     quiet_ends = [row.end for row in predictions.labels if row.label == NO_EVENT]
     known_length = max([predictions.duration, *quiet_ends]) if len(pairs) == 1 else 0
     ends = [
@@ -57,7 +61,12 @@ def evaluate_labels(
     if sum(ends) > MOST_HOURS * 3600:
         raise BadInputError(f"These rows span more than {MOST_HOURS:,} hours. Score fewer recordings at a time.")
 
-    confusions, spotted = [], []
+    if not is_partial and not known_length:
+        notes.append("Neither file gives the recordings' lengths, so each is taken to end at its last row.")
+    if predictions.duration and predicted_rows and all((row.score or 0) >= DEFAULT_MIN_SCORE for row in predicted_rows):
+        notes.append("Average precision also rewards weak moments. To list them, run detect with --min-score 0.")
+
+    confusions, spotted, untyped = [], [], []
     for (true, predicted), end in zip(pairs, ends, strict=True):
         true = [row for row in true if REVIEW_TAG not in row.tags]
         watched = merged((row.start, row.end) for row in true) if is_partial else [(0.0, end)]
@@ -69,12 +78,18 @@ def evaluate_labels(
         confusions.append(Confusion.of(windows.is_event, is_predicted))
         is_seen = known.were_watched([event.time for event, _ in guesses])
         seen = [guess for guess, counts in zip(guesses, is_seen, strict=True) if counts]
-        spotted.append(Spotted(names.spots([(event, 1.0) for event in known.events]), names.spots(seen)))
+        sides = ([(event, 1.0) for event in known.events], seen)
+        spotted.append(Spotted(*([Spot(event.label, event.time, score) for event, score in side] for side in sides)))
+        untyped.append(Spotted(*([Spot(EVENT, at.time, score) for at, score in side if at.is_key] for side in sides)))
 
-    by_label = average_precisions(spotted)
+    any_type = average_precisions(untyped)
+    by_label = any_type if names.is_untyped else average_precisions(spotted)
+    if not names.is_untyped and all(plain_name(row.label) != plain_name(EVENT) for row in true_rows):
+        # A moment that was given no type is no class of its own.
+        by_label.pop(EVENT, None)
     if truth.format == "soccernet" and names.are_as_written:
         by_label = {name: {"loose": 0.0, "tight": 0.0} for name in sorted(SOCCERNET_CLASSES)} | by_label
-    return Evaluation(Confusion.total(confusions), by_label, notes + names.notes, is_mixed)
+    return Evaluation(Confusion.total(confusions), by_label, notes + names.notes, mean_over_labels(any_type), is_mixed)
 
 
 class _Names:
@@ -85,7 +100,7 @@ class _Names:
         generic = plain_name(EVENT)
         self._spelling = {plain_name(row.label): row.label for row in (*predicted, *true)}
         self._key_names = {generic, *USUAL_BY_PLAIN_NAME}
-        self._is_untyped = {generic} in (ours, theirs)
+        self.is_untyped = {generic} in (ours, theirs)
         usual = {plain_name(each.name) for each in USUAL_BY_PLAIN_NAME.values()}
         # "Shots on target" is a "Goal attempt" only to a file that knows no finer name.
         self._uses_usual_names = any(side and side <= {generic, *usual} for side in (ours, theirs))
@@ -98,7 +113,7 @@ class _Names:
 
     @property
     def are_as_written(self) -> bool:
-        return not (self._is_untyped or self._uses_usual_names)
+        return not (self.is_untyped or self._uses_usual_names)
 
     def event(self, row: Label) -> TrueEvent:
         name = plain_name(row.label)
@@ -107,11 +122,6 @@ class _Names:
         time = likely_time(row.start, row.end, *shape) if row.time is None else row.time
         label = usual.name if usual and self._uses_usual_names else self._spelling[name]
         return TrueEvent(label, time, row.start, row.end, is_key=name in self._key_names)
-
-    def spots(self, scored: Sequence[tuple[TrueEvent, float]]) -> list[Spot]:
-        if self._is_untyped:
-            return [Spot(EVENT, event.time, score) for event, score in scored if event.is_key]
-        return [Spot(event.label, event.time, score) for event, score in scored]
 
 
 def _paired(

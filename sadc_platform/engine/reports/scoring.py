@@ -12,18 +12,21 @@ from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.hearing import Hearing
 from sadc_platform.engine.detectors.lessons import Example
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
-from sadc_platform.engine.detectors.window_scores import window_scores
+from sadc_platform.engine.detectors.ranking import rescaled
+from sadc_platform.engine.detectors.window_scores import fit_scores, window_scores
 from sadc_platform.engine.formats.labels import EVENT
 from sadc_platform.engine.metrics.spotting import Spot, Spotted, average_precisions, mean_over_labels
 from sadc_platform.engine.metrics.timing import Pairing
 from sadc_platform.engine.progress import Progress, each_with_progress
 from sadc_platform.engine.spans import seconds_in
-from sadc_platform.engine.truth import Truth, hold_events, window_edges
+from sadc_platform.engine.truth import Truth, window_edges
 
 Detect = Callable[[Hearing, Progress], Detection]
 
 # Scores are stored under these, under the baselines' names, and under the number of each epoch that was kept.
 SUBJECT = "model"
+# The built-in detector with a threshold fitted as a model's is, so that a better threshold alone wins nothing.
+TUNED = "excitement-tuned"
 TIMED = (SUBJECT, excitement.NAME, loudness.NAME)
 
 UNWATCHED, QUIET, EVENTFUL = "?", ".", "E"
@@ -47,11 +50,9 @@ def observed_windows(truth: Truth, window_seconds: int) -> str:
 
 
 def relabelled(observed: str, truth: Truth, window_seconds: int) -> str:
-    """Return the letters of the same watched windows under other labels."""
-    holds = hold_events(window_edges(truth.duration, window_seconds), truth.key_events).tolist()
-    return "".join(
-        was if was == UNWATCHED else (QUIET, EVENTFUL)[now] for was, now in zip(observed, holds, strict=True)
-    )
+    """Return the letters of the same windows under other labels. One that is no longer watched stays as it was."""
+    pairs = zip(observed, observed_windows(truth, window_seconds), strict=True)
+    return "".join(was if UNWATCHED in (was, now) else now for was, now in pairs)
 
 
 def detect_excitement(hearing: Hearing, progress: Progress) -> Detection:
@@ -69,6 +70,7 @@ def score_matches(
 ) -> tuple[list[MatchScores], dict[str, Any]]:
     """Return each test match's scores, and the figures for timed events over all of them."""
     threshold_db = loudness.fit_threshold_db(validation, window_seconds)
+    [fair_score] = fit_scores([lambda hearing: hearing.excitement], validation, window_seconds)
     matches, spots = [], defaultdict[str, list[list[Spot]]](list)
     for example, step in each_with_progress(test, progress):
         hearing, truth = example.hear(), example.truth
@@ -78,6 +80,7 @@ def score_matches(
         for name in TIMED:
             spots[name].append(_watched_spots(found[name], truth))
         scores = {name: window_scores(each, window_seconds).round(6).tolist() for name, each in found.items()}
+        scores[TUNED] = rescaled(np.array(scores[excitement.NAME]), fair_score).round(6).tolist()
         timed = _timed_figures([truth], {name: spots[name][-1:] for name in TIMED})
         matches.append(MatchScores(observed_windows(truth, window_seconds), scores, timed))
     return matches, _timed_figures([example.truth for example in test], spots)

@@ -11,10 +11,15 @@ from sadc_platform.engine.detectors import excitement, loudness
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.metrics.confusion import Confusion, Interval, intervals
 from sadc_platform.engine.metrics.thresholds import auc
-from sadc_platform.engine.reports.scoring import EVENTFUL, UNWATCHED
+from sadc_platform.engine.reports.scoring import EVENTFUL, TUNED, UNWATCHED
 
 NEVER = "never"
-BASELINES = {NEVER: "Never an event", loudness.NAME: "Plain loudness", excitement.NAME: excitement.TITLE}
+BASELINES = {
+    NEVER: "Never an event",
+    loudness.NAME: "Plain loudness",
+    excitement.NAME: excitement.TITLE,
+    TUNED: "Excitement, tuned",
+}
 
 
 @dataclass(frozen=True)
@@ -62,7 +67,10 @@ class Sheet:
         return Result(title, counts, self.is_event, scores)
 
     def baselines(self, *, without: str = "") -> dict[str, Result]:
-        return {name: self.result(name, title) for name, title in BASELINES.items() if name != without}
+        results = {name: self.result(name, title) for name, title in BASELINES.items()}
+        if results[TUNED].by_match == results[excitement.NAME].by_match:
+            del results[TUNED]
+        return {name: result for name, result in results.items() if name != without}
 
     def by_epoch(self, threshold: float = DEFAULT_MIN_SCORE) -> dict[int, Result]:
         epochs = sorted(int(name) for name in self._scores[0] if name.isdecimal())

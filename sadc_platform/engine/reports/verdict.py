@@ -3,8 +3,10 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
+from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.metrics.confusion import lead_interval
-from sadc_platform.engine.reports.sheet import NEVER, Result
+from sadc_platform.engine.reports.scoring import TUNED
+from sadc_platform.engine.reports.sheet import BASELINES, NEVER, Result
 
 # With fewer, winning every one of them happens by luck more often than one time in twenty.
 ENOUGH_MATCHES = 5
@@ -14,9 +16,14 @@ _BEATS, _MAY_BEAT, _LOSES = "beats {}", "leads {} by no more than chance could e
 
 def verdict(subject: Result, baselines: Mapping[str, Result]) -> str:
     count, outcomes = len(subject.by_match), defaultdict(list)
-    for name, baseline in baselines.items():
+    rivals = {name: result for name, result in baselines.items() if name != TUNED}
+    if excitement.NAME in rivals and TUNED in baselines:
+        rivals[excitement.NAME] = max(
+            rivals[excitement.NAME], baselines[TUNED], key=lambda each: each.confusion.figures["f1"]
+        )
+    for name, baseline in rivals.items():
         # Never answering "event" has an F1 of 0, so only its accuracy is worth beating.
-        figure, title = ("accuracy", "“never an event”") if name == NEVER else ("f1", baseline.title.lower())
+        figure, title = ("accuracy", "“never an event”") if name == NEVER else ("f1", BASELINES[name].lower())
         if subject.confusion.figures[figure] <= baseline.confusion.figures[figure]:
             outcomes[_LOSES].append(title)
         elif count >= ENOUGH_MATCHES and lead_interval(subject.by_match, baseline.by_match, figure)[0] <= 0:

@@ -10,13 +10,16 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from PIL import Image
 
+from apps.accounts.models import Team
 from apps.annotations.adjudication import accept
+from apps.annotations.coverage import add_coverage
 from apps.annotations.labelling import labelling_of
+from apps.annotations.models import Source
 from apps.matches.event_types import event_types
 from apps.matches.files import hear
 from apps.matches.models import Match
 from apps.operations.deletion import delete_match
-from apps.training.datasets import draft_members, freeze, set_sides
+from apps.training.datasets import draft_members, freeze, set_sharing, set_sides
 from apps.training.examples import examples_of
 from apps.training.models import Download
 from sadc_platform.cli.add_labels import LabelOptions, add_labels
@@ -81,6 +84,26 @@ def test_short_recordings_share_the_background_of_those_added_with_them(team, ad
     first, second, third, _ = (example.hear().background.anchor_db for example in examples.values())
     assert [member.pool for member in examples] == [0, 0, 1, 1]
     assert first is second is not third
+
+
+def test_a_match_that_was_only_reviewed_can_still_become_a_test_match(team, admin, add_match, season, label_matches):
+    for path in list(season)[:3]:
+        labelling_of(match := add_match(team, path))
+        add_coverage(match, admin.user, [(0, 12)], source=Source.REVIEW, is_trusted=True)
+    assert set(sides(snapshot(team)).values()) == {"train"}
+    label_matches(team, 3)
+    assert set(sides(snapshot(team)).values()) == {"train", "validation", "test"}
+
+
+def test_a_shared_dataset_leaves_each_teams_own_split_alone(team, label_matches):
+    other = Team.objects.create(slug="other", name="Other")
+    for each, skip in ((other, 1), (team, 0)):
+        label_matches(each, 3, skip=skip)
+        set_sharing(each, True)
+    before = [member.side for member in draft_members(team)]
+    shared = freeze(other, draft_members(other, is_shared=True), is_shared=True)
+    assert [member.side for member in shared.members.filter(match__team=team)] != before
+    assert [member.side for member in draft_members(team)] == before
 
 
 @pytest.mark.parametrize("page", ["models", "datasets"])

@@ -5,7 +5,10 @@ import pytest
 from django.urls import reverse
 from sklearn import metrics
 
+from apps.annotations.importing.services import remove_import
 from apps.annotations.models import Event
+from apps.detection.inference import request_inference
+from apps.detection.services import load_detection
 from apps.matches.event_types import event_types
 from apps.operations.deletion import delete_match
 from apps.training.comparison import Comparison
@@ -13,7 +16,10 @@ from apps.training.datasets import set_sides
 from apps.training.models import Report
 from apps.training.reading import Reading
 from apps.training.reports import request_report
+from sadc_platform.cli.add_labels import LabelOptions, add_labels
 from sadc_platform.engine.errors import BadInputError
+from tests.support.labelled import write_clip_labels, write_script_labels
+from tests.support.recordings import ffmpeg
 from workers.runner import run_in_foreground
 
 
@@ -99,7 +105,7 @@ def test_a_deleted_match_keeps_its_counts_and_cannot_be_played(team, admin, matc
     delete_match(matches[1])
     page = admin.get(reverse("report", args=[team.slug, report.id]))
     assert page.context["reading"].subject.confusion == before
-    assert b"data-url" not in page.content
+    assert b"data-parts" not in page.content
     assert b"=cmd|&lt;b&gt;" in page.content
     assert "deleted" in correct(admin, report, 0).json()["error"]
 
@@ -123,7 +129,7 @@ def test_no_model_is_scored_on_a_match_that_it_saw(team, admin, matches, report,
     rows = list(
         csv.reader(io.StringIO(admin.get(reverse("comparison_table", args=[team.slug]), chosen).content.decode()))
     )
-    assert [row[0] for row in rows if row[2] == "All"] == [
+    assert [row[0] for row in rows if row[2] == "All"][:5] == [
         "'=cmd|<b>",
         "Spotter #1",
         "Never an event",
@@ -132,3 +138,48 @@ def test_no_model_is_scored_on_a_match_that_it_saw(team, admin, matches, report,
     ]
     for name in ("figures", "precision-recall", "matrix-1"):
         assert b"<svg" in admin.get(reverse("comparison_figure", args=[team.slug, name]), chosen).content
+
+
+def test_a_copy_of_a_deleted_training_match_is_never_tested_on(team, matches, report, add_match, season, tmp_path):
+    path, script = next(iter(season.items()))
+    copy = add_match(team, ffmpeg(tmp_path / "copy.mp3", "-t 175 -i", path))
+    add_labels(
+        team, write_script_labels(tmp_path / "copy.csv", {"copy.mp3": script}), [copy], LabelOptions("", False, True)
+    )
+    delete_match(matches[0])
+    assert [row.member.title for row in report_on(team, report.model).rows.all()] == ["Round 2"]
+
+
+def test_removing_the_labels_is_no_correction_and_the_slider_does_not_move_the_verdict(team, report):
+    remove_import(team.label_imports.get())
+    assert Reading(report).corrected is None
+    assert Reading(report, threshold=0.99).verdict == Reading(report).verdict
+
+
+def test_clearing_one_window_of_a_long_label_keeps_the_rest(team, admin, add_match, season, tmp_path):
+    match = add_match(team, next(iter(season)))
+    (labels := tmp_path / "round-1.csv").write_text("Event name,Start time (sec.),End time (sec.)\nGoal,0,39\n")
+    add_labels(team, labels, [match], LabelOptions("", False, False))
+    report = report_on(team, None, window_seconds=10)
+    assert "middle of one label, Goal from 0:00 to 0:40" in correct(admin, report, 1).json()["error"]
+    for window in (0, 1):
+        assert correct(admin, report, window).status_code == 200
+    assert [(event.start, event.end) for event in match.events.agreed()] == [(20, 40)]
+
+
+def test_short_clips_get_the_scores_on_their_pages_that_their_report_shows(team, add_match, season, train, tmp_path):
+    scripts = dict(list(season.items())[:3])
+    clips = {
+        ffmpeg(tmp_path / f"{path.stem}-{at}.m4a", f"-ss {at} -t 30 -i", path, "-c copy"): [
+            any(at <= time < at + 30 for time in script.times("Goal", "Goal attempt"))
+        ]
+        for path, script in scripts.items()
+        for at in range(0, 180, 30)
+    }
+    matches = [add_match(team, path) for path in clips]
+    add_labels(team, write_clip_labels(tmp_path / "clips.csv", clips, 30), matches, LabelOptions("", False, True))
+    run = train(team, window_seconds=30)
+    run_in_foreground(request_inference(run.model, team))
+    for row in run.job.report.rows.all():
+        stored = load_detection(row.member.match, run.model.detector)
+        assert row.scores["model"] == pytest.approx([stored.scores.max()], abs=1e-5)

@@ -6,7 +6,7 @@ from apps.annotations.review import review_queue
 from apps.detection.activation import active_model
 from apps.detection.models import Prediction, TrainedModel
 from apps.detection.services import count_moments, load_detection, usual_detector
-from apps.highlights.services import request_reel
+from apps.highlights.editing import quick_reel
 from apps.jobs.models import Job
 from apps.training.datasets import set_sharing
 from apps.training.models import Dataset, Run
@@ -77,7 +77,9 @@ def test_the_active_model_hears_new_uploads_and_there_is_a_way_back(
     assert (usual_detector(new), usual_detector(old)) == (second.detector, "excitement")
     assert count_moments([new])[new.id] == len(detection.listed())
     assert {moment.end - moment.start for moment in detection.moments} == {20}
-    assert request_reel(new, length_seconds=30, min_score=0, requested_by=admin.user).detector == second.detector
+    assert (
+        quick_reel(new, length_seconds=14, min_score=0, by=admin.user).clips.first().time == detection.moments[0].time
+    )
 
     post(admin, "run_on_all", team.slug, first.id)
     finish_all()

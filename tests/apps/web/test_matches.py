@@ -21,8 +21,7 @@ HOSTILE = '</script><img src=x onerror="alert(1)">\r\n=1+1 & ../é'
 def make_reel(client, match, length=30):
     client.post(f"{match.get_absolute_url()}reels/new/", {"length_seconds": length, "min_score": 0.5})
     reel = Reel.objects.latest("created_at")
-    run_in_foreground(reel.job)
-    reel.refresh_from_db()
+    run_in_foreground(reel.pending.job)
     return reel
 
 
@@ -97,7 +96,7 @@ def test_a_format_that_browsers_cannot_seek_gets_a_copy_and_keeps_its_original(
     match = add_match(team, mp3)
     part = match.parts.get()
     assert admin.get(f"/parts/{part.id}/playback").status_code == 404
-    assert make_reel(admin, match).duration > 10
+    assert make_reel(admin, match).finished.duration > 10
     run_in_foreground(part.playback_job)
     assert admin.get(f"/parts/{part.id}/playback").getvalue()[4:8] == b"ftyp"
     assert mp3.read_bytes() in [path.read_bytes() for path in stored_files()]
@@ -107,7 +106,7 @@ def test_a_reel_holds_the_best_moments_in_match_order(admin, team, add_match, ma
     reel = make_reel(admin, add_match(team, match_video))
     download = admin.get(f"/reels/{reel.id}/file?download", headers={"Range": "bytes=0-"})
     (saved := tmp_path / "reel.mp4").write_bytes(download.getvalue())
-    assert 20 < probe(saved).duration == pytest.approx(reel.duration, abs=0.1)
+    assert 20 < probe(saved).duration == pytest.approx(reel.finished.duration, abs=0.1)
     assert [
         clip.start < goal < clip.end for clip, goal in zip(reel.clips.all(), script.times("Goal"), strict=True)
     ] == [
@@ -133,7 +132,7 @@ def test_deleting_a_match_removes_all_of_it_and_nothing_else(admin, match, add_n
     doomed = add_named("Friendly")
     run_in_foreground(doomed.job)
     make_reel(admin, doomed)
-    assert "1\n    reel" in admin.get(f"{doomed.get_absolute_url()}delete/").text
+    assert "out of 1 reel" in admin.get(f"{doomed.get_absolute_url()}delete/").text
     admin.post(f"{doomed.get_absolute_url()}delete/")
     assert (list(Match.objects.all()), list(Job.objects.all()), stored_files()) == ([match], [match.job], before)
 

@@ -15,9 +15,10 @@ from apps.annotations.importing.services import draft_import
 from apps.annotations.labelling import open_to_fans
 from apps.annotations.models import Labelling
 from apps.annotations.sharing import next_assignment
-from apps.highlights.services import request_reel
+from apps.highlights.editing import quick_reel
+from apps.highlights.sharing import share
 from apps.matches.event_types import event_types
-from apps.matches.models import Upload
+from apps.matches.models import Part, Upload
 from apps.matches.uploads import start_upload
 from apps.training.downloads import request_download
 from tests.support.server import tus_metadata
@@ -54,6 +55,30 @@ ROUTES = {
     "thumbnail": {"GET": FAN_WHILE_OPEN},
     "playback": {"GET": FAN_WHILE_OPEN},
     "tile": {"GET": FAN_WHILE_OPEN},
+    "sound": {"GET": FAN_WHILE_OPEN},
+    "sources": {"GET": FAN_WHILE_OPEN},
+    "footage": {"GET": Role.ANALYST},
+    "set_clock": {"POST": Role.ANALYST},
+    "join_matches": {"POST": Role.ANALYST},
+    "move_part": {"POST": Role.ANALYST},
+    "separate_part": {"POST": Role.ANALYST},
+    "choose_track": {"POST": Role.ANALYST},
+    "keyframes": {"GET": Role.ANALYST},
+    "team_reels": {"GET": Role.VIEWER},
+    "new_reel": {"GET": Role.ANALYST, "POST": Role.ANALYST},
+    "reel": {"GET": Role.VIEWER},
+    "save_reel": {"POST": Role.ANALYST},
+    "offered_clips": {"GET": Role.ANALYST},
+    "reel_output": {"GET": Role.ANALYST},
+    "render_reel": {"POST": Role.ANALYST},
+    "render_clip": {"POST": Role.ANALYST},
+    "share_reel": {"POST": Role.ANALYST},
+    "export_timeline": {"GET": Role.VIEWER},
+    "render_status": {"GET": Role.VIEWER},
+    "render_file": {"GET": Role.VIEWER},
+    "revoke_link": {"POST": Role.ANALYST},
+    "watch": {},  # These two are opened by their token alone: see test_reels.py.
+    "watch_file": {},
     "reels": {"GET": Role.VIEWER},
     "make_reel": {"POST": Role.ANALYST},
     "reel_file": {"GET": Role.VIEWER},
@@ -146,8 +171,9 @@ def fill(add_match, short_clip, sign_in, label_matches, train):
         match, uploader = add_match(team, short_clip), sign_in(team, Role.ANALYST)
         match.title = title
         match.save()
-        reel = request_reel(match, length_seconds=30, min_score=0.5, requested_by=uploader.user)
-        run_in_foreground(reel.job)
+        reel = quick_reel(match, length_seconds=30, min_score=0.5, by=uploader.user)
+        run_in_foreground(reel.pending.job)
+        Part.objects.filter(match=match).update(sound_copy=match.parts.get().original.name)
         ids = {"match_id": match.id, "part_id": match.parts.get().id, "reel_id": reel.id, "job_id": match.job_id}
         holder = sign_in(team, Role.FAN, name=title)
         open_to_fans(match, viewers_wanted=3)
@@ -157,6 +183,9 @@ def fill(add_match, short_clip, sign_in, label_matches, train):
             "membership_id": holder.user.memberships.get().id,
             "invitation_id": invitation.id,
             "token": invitation.token,
+            "render_id": reel.finished.pk,
+            "link_id": share(reel, days=None, by=uploader.user).id,
+            "version": "any",
             "run_id": run.id,
             "model_id": run.model_id,
             "dataset_id": run.dataset_id,
@@ -179,8 +208,9 @@ def ask(client, pattern, method, arguments):
     body = (b"x", "application/offset+octet-stream") if method == "PATCH" else ()
     if pattern.name.startswith(("save_", "decide")):
         body = (json.dumps({"answers": [], "action": "reopen", "id": str(uuid.uuid4())}), "application/json")
-    if pattern.name == "correct_label":
-        body = (json.dumps({"row": str(arguments["row"]), "window": 0}), "application/json")
+    if pattern.name in ("correct_label", "save_reel", "render_clip"):
+        sent = {"row": str(arguments["row"]), "window": 0, "version": 0, "clips": [], "number": 0}
+        body = (json.dumps(sent), "application/json")
     with transaction.atomic():
         response = client.generic(method, url, *body, headers=TUS if is_tus else {})
         transaction.set_rollback(True)

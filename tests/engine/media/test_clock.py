@@ -17,28 +17,9 @@ from sadc_platform.engine.media.reel import make_reel
 from sadc_platform.engine.media.render import render_reel
 from sadc_platform.engine.progress import ignore_progress
 from sadc_platform.engine.timeline import Timeline
-from tests.support.recordings import beep_times, features_in, ffmpeg, flash_and_beep, flash_times
+from tests.support.recordings import AWKWARD, H264, beep_times, features_in, ffmpeg, flash_and_beep, flash_times
 
 BEEPS = [2, 6, 10, 14, 18]
-H264 = "-c:v libx264 -g 50"
-AWKWARD = {
-    "plain.mp4": "-c copy",
-    "sound-starts-late.mp4": "-c:v copy -af atrim=start=1",
-    "sound-starts-late.mkv": "-c:v copy -af atrim=start=1 -c:a aac",
-    "sound-stops-early.mp4": "-c:v copy -af atrim=end=18.5",
-    "non-zero-start.mp4": "-c copy -output_ts_offset 30",
-    "non-zero-start.ts": "-c copy -output_ts_offset 5000",
-    "gap.ts": f"{H264} -c:a aac -vf select='not(between(t,3,5))' -af aselect='not(between(t,3,5))' -fps_mode vfr",
-    "gap-in-sound.mkv": "-c:v copy -c:a aac -af aselect='not(between(t,3,5))'",
-    "gap-in-sound.mp4": "-c:v copy -c:a aac -af aselect='not(between(t,3,5))'",
-    "surround.mp4": "-c:v copy -c:a ac3 -ac 6",
-    "hevc.mov": "-c:v libx265 -x265-params log-level=none -c:a copy",
-    "open-gop.mp4": f"{H264} -x264-params open-gop=1:scenecut=0 -c:a copy",
-    "variable-rate.mp4": f"{H264} -vf select='lt(mod(t+2,4),0.4)+not(mod(n,3))' -fps_mode vfr -c:a copy",
-    "old.avi": "-c:v mpeg4 -c:a pcm_s16le",
-    "camcorder.m2ts": "-c:v copy -c:a pcm_bluray",
-    "browser.webm": "-c:v libvpx-vp9 -deadline realtime -c:a libopus",
-}
 
 
 @pytest.fixture(scope="module")

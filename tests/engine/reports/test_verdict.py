@@ -9,9 +9,10 @@ from sadc_platform.engine.reports.verdict import verdict
 RIGHT, HALF_RIGHT, WRONG = [1, 1, 0, 0, 0, 1], [1, 0, 1, 0, 0, 1], [0, 0, 1, 1, 0, 1]
 
 
-def sheet(models, excitement=HALF_RIGHT):
+def sheet(models, excitement=HALF_RIGHT, tuned=WRONG):
     return Sheet(
-        ["EE...?"] * len(models), [{"model": each, "loudness": WRONG, "excitement": excitement} for each in models]
+        ["EE...?"] * len(models),
+        [{"model": each, "loudness": WRONG, "excitement": excitement, "excitement-tuned": tuned} for each in models],
     )
 
 
@@ -20,7 +21,7 @@ def sheet(models, excitement=HALF_RIGHT):
     [
         (sheet([RIGHT] * 5), "On 5 test matches, it beats “never an event”, plain loudness and excitement."),
         (
-            sheet([RIGHT], excitement=RIGHT),
+            sheet([RIGHT], tuned=RIGHT),
             "On one test match, which is too few to be sure, it beats “never an event” and plain loudness, but does "
             "not beat excitement.",
         ),

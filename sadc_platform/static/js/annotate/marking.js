@@ -39,9 +39,7 @@ export function connectMarking({ player, marks, watched }) {
   const showIfDone = () => find("finish")?.lastElementChild.classList.toggle("primary", watched.share >= shareToWatch);
   watched.addEventListener("change", showIfDone);
   showIfDone();
-  player.media.addEventListener("pause", () => {
-    if (player.time > player.last - 0.2) find("finish")?.scrollIntoView({ block: "nearest", behavior: "smooth" });
-  });
+  player.addEventListener("finish", () => find("finish")?.scrollIntoView({ block: "nearest", behavior: "smooth" }));
   for (const form of document.querySelectorAll("#finish, #skip")) {
     form.addEventListener("submit", async (event) => {
       event.preventDefault();

@@ -46,7 +46,7 @@ function inRows(items, height) {
 }
 
 function drawItem({ context, height, x, colour }, item, { top, isCrowded, isLit, hasHandles }) {
-  const type = pageData.types[item.type] ?? { name: "New type", colour: colour("muted"), key: "" };
+  const type = pageData.types?.[item.type] ?? { name: item.kind ?? "New type", colour: colour(item.kind ? "accent" : "muted"), key: "" };
   const [left, width] = [x(item.start), Math.max(x(item.end) - x(item.start), NARROWEST_PIXELS)];
   const isOut = ["outvoted", "rejected"].includes(item.status);
   context.save();

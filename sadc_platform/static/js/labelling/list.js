@@ -1,6 +1,6 @@
 // The list of marks or events beside the player.
 
-import { formatTime } from "../format.js";
+import { clockAt, formatTime } from "../format.js";
 import { scrollWithin, showStage } from "../player/scrolling.js";
 import { pageData } from "../player/stage.js";
 
@@ -11,7 +11,7 @@ let rowsById = new Map();
 
 export const inTimeOrder = (items) => [...items].sort((one, other) => one.time - other.time);
 
-export function showOccurrences(items, { selected, onSelect, about = describe }) {
+export function showOccurrences(items, { selected, onSelect, about = describe, showsClock = false }) {
   const list = document.querySelector("#occurrences");
   const blank = document.querySelector("#occurrence-row").content.firstElementChild;
   rowsById = new Map(items.map(({ id }) => [id, rowsById.get(id) ?? blank.cloneNode(true)]));
@@ -19,7 +19,7 @@ export function showOccurrences(items, { selected, onSelect, about = describe })
     const button = rowsById.get(item.id).firstElementChild;
     const type = pageData.types[item.type];
     button.querySelector("circle").setAttribute("fill", type?.colour ?? "gray");
-    for (const [part, text] of Object.entries({ time: formatTime(item.time), name: type?.name ?? "New type", about: about(item) })) {
+    for (const [part, text] of Object.entries({ time: (showsClock && clockAt(pageData.minutes, item.time)) || formatTime(item.time), name: type?.name ?? "New type", about: about(item) })) {
       const element = button.querySelector(`.${part}`);
       if (element.textContent !== text) element.textContent = text;
     }

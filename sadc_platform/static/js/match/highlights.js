@@ -7,7 +7,7 @@ export class Highlights extends EventTarget {
     super();
     Object.assign(this, { player, moments });
     player.addEventListener("seek", () => this.isOn && !moments.at(player.time) && this.#set(false));
-    player.media.addEventListener("ended", () => this.#set(false));
+    player.addEventListener("finish", () => this.#set(false));
     player.addEventListener("change", () => {
       if (!this.isOn || !player.isPlaying || moments.at(player.time)) return;
       const next = moments.after(player.time);

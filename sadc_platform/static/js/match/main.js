@@ -1,7 +1,7 @@
 import { formatTime } from "../format.js";
 import { occurrenceLane } from "../labelling/lane.js";
 import { showOccurrences } from "../labelling/list.js";
-import { rulerLane, spectrumLane, waveLane } from "../player/lanes.js";
+import { playLane, rulerLane, spectrumLane, waveLane } from "../player/lanes.js";
 import { connectStage, pageData } from "../player/stage.js";
 import { connectTimeline } from "../player/timeline.js";
 import { connectTransport, find } from "../player/transport.js";
@@ -48,12 +48,12 @@ connectMomentList(player, moments);
 
 const eventLane = events.length && occurrenceLane({ name: "Agreed", height: 20, items: events, onSelect: play });
 const modelLanes = [scoreLane(moments, pageData), ...pageData.beside.map((other) => besideLane(other, player))];
-const lanes = [rulerLane, eventLane, rankLane(moments, player), ...modelLanes, waveLane, spectrumLane];
+const lanes = [rulerLane, eventLane, rankLane(moments, player), ...modelLanes, waveLane, spectrumLane, playLane(pageData)];
 connectTimeline(find("timeline"), { player, view, lanes: () => lanes, sources: [moments] });
 
 if (events.length) {
   const linked = events.find(({ id }) => location.hash === `#event=${id}`);
-  showOccurrences(events, { selected: linked, onSelect: play });
+  showOccurrences(events, { selected: linked, onSelect: play, showsClock: true });
   play(linked);
 }
 

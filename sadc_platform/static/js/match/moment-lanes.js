@@ -1,6 +1,6 @@
 // The detector's lanes: numbered moments, and the score with its threshold and whistles.
 
-import { fillSpans } from "../player/lanes.js";
+import { drawWhistles, fillSpans } from "../player/lanes.js";
 
 /** Return the numbered marks that fit without overlapping, better moments first. */
 function placeMarks(moments, { x, width }) {
@@ -44,23 +44,14 @@ export function scoreLane(moments, { scores, whistles }) {
     name: "Score",
     height: 56,
     draw(scene) {
-      const { context, width, height, x, colour } = scene;
+      const { context, width, height, colour } = scene;
       const y = (value) => height * (1 - value);
       fillSpans(scene, moments.ranked.map(({ start, end }) => [start, end]), colour("accent"), 0.12);
       drawCurve(scene, scores, y);
       context.globalAlpha = 0.8;
       context.fillStyle = colour("muted");
       for (let dash = 0; dash < width; dash += 7) context.fillRect(dash, Math.round(y(moments.minScore)), 3, 1);
-
-      context.globalAlpha = 1;
-      context.fillStyle = colour("text");
-      context.beginPath();
-      for (const time of whistles) {
-        context.moveTo(x(time), height - 6);
-        context.lineTo(x(time) + 3.5, height);
-        context.lineTo(x(time) - 3.5, height);
-      }
-      context.fill();
+      drawWhistles(scene, whistles);
     },
   };
 }

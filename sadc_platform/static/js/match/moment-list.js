@@ -1,6 +1,7 @@
 // The ranked list and its sensitivity control.
 
-import { formatTime } from "../format.js";
+import { clockAt, formatTime } from "../format.js";
+import { pageData } from "../player/stage.js";
 import { scrollWithin, showStage } from "../player/scrolling.js";
 
 export function connectMomentList(player, moments) {
@@ -36,7 +37,7 @@ export function connectMomentList(player, moments) {
 
 function makeRow(moment, onClick) {
   const row = document.querySelector("#moment-row").content.firstElementChild.cloneNode(true);
-  const [time, score, seconds] = [formatTime(moment.time), Math.floor(100 * moment.score), Math.round(moment.end - moment.start)];
+  const [time, score, seconds] = [clockAt(pageData.minutes, moment.time) || formatTime(moment.time), Math.floor(100 * moment.score), Math.round(moment.end - moment.start)];
   for (const [part, text] of Object.entries({ rank: moment.rank, time, span: moment.label === "Event" ? `${seconds} s` : moment.label, score })) {
     row.querySelector(`.${part}`).textContent = text;
   }

@@ -18,6 +18,32 @@ export const rulerLane = {
   },
 };
 
+/** Veil what lies outside the periods, and mark the joins between files, over all the lanes above this one. */
+export function playLane({ periods, parts, duration }) {
+  return {
+    height: 0,
+    draw({ context, x, colour, bottom }) {
+      const edges = periods.length ? [0, ...periods.flat(), duration] : [];
+      context.fillStyle = colour("muted");
+      for (const { start } of parts.slice(1)) for (let y = 20 - bottom; y < -2; y += 6) context.fillRect(x(start) - 0.5, y, 1, 3);
+      context.globalAlpha = 0.25;
+      for (let at = 0; at < edges.length; at += 2) context.fillRect(x(edges[at]), 20 - bottom, x(edges[at + 1]) - x(edges[at]), bottom - 20);
+    },
+  };
+}
+
+export function drawWhistles({ context, height, x, colour }, whistles) {
+  context.globalAlpha = 1;
+  context.fillStyle = colour("text");
+  context.beginPath();
+  for (const time of whistles) {
+    context.moveTo(x(time), height - 6);
+    context.lineTo(x(time) + 3.5, height);
+    context.lineTo(x(time) - 3.5, height);
+  }
+  context.fill();
+}
+
 export const waveLane = {
   name: "Waveform",
   height: 34,

@@ -13,13 +13,15 @@ const COLOURS = Array.from({ length: 256 }, (_, brightness) => {
 export class Tiles extends EventTarget {
   #kept = new Map();
 
-  constructor(layout, duration) {
-    super();
+  /** Show a match's sound, in place of any other's. */
+  use({ tiles: layout, duration }) {
+    if (layout.url !== this.url) this.#kept = new Map();
     Object.assign(this, layout, { duration });
   }
 
   /** Return the loaded tiles that cover a stretch, coarsest first, with at most about one column a pixel. */
   covering(start, end, pixels) {
+    if (!this.url) return [];
     const wanted = Math.ceil(Math.log2(((end - start) * this.frameRate) / pixels) - 0.5);
     const level = Math.min(Math.max(wanted, 0), this.coarsestLevel);
     const found = new Set();
@@ -53,13 +55,14 @@ export class Tiles extends EventTarget {
   }
 
   async #fetch(key, level, index) {
+    const kept = this.#kept;
     try {
       const reply = await fetch(this.url + key, { redirect: "error" });
       if (!reply.ok) throw new Error(reply.statusText);
-      this.#kept.set(key, this.#decode(new Uint8Array(await reply.arrayBuffer()), level, index));
+      kept.set(key, this.#decode(new Uint8Array(await reply.arrayBuffer()), level, index));
       this.dispatchEvent(new Event("change"));
     } catch {
-      setTimeout(() => this.#kept.delete(key), RETRY_AFTER_MS);
+      setTimeout(() => kept.delete(key), RETRY_AFTER_MS);
     }
   }
 

@@ -52,7 +52,7 @@ export function connectTimeline(canvas, { player, view, lanes, sources }) {
   });
 
   function gripAt({ offsetX, offsetY, pointerType }) {
-    const { lane } = placed.findLast(({ top }) => top <= offsetY) ?? {};
+    const { lane } = placed.findLast(({ top, lane }) => lane.height && top <= offsetY) ?? {};
     return lane?.grip?.({ x, seconds, width: canvas.clientWidth, reach: pointerType === "mouse" ? 6 : 14 }, offsetX);
   }
 

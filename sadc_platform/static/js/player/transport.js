@@ -1,7 +1,8 @@
 // The buttons and keys that every page with a timeline shares.
 
-import { formatTime } from "../format.js";
+import { clockAt, formatTime } from "../format.js";
 import { listenForKeys } from "./keys.js";
+import { pageData } from "./stage.js";
 
 export const find = (id) => document.getElementById(id);
 
@@ -43,6 +44,7 @@ export function connectTransport(player, view, { buttons, keys }) {
 
   const show = () => {
     find("time").textContent = formatTime(player.time);
+    if (find("minute")) find("minute").textContent = clockAt(pageData.minutes, player.time);
     find("play").classList.toggle("is-playing", player.isPlaying);
     find("play").setAttribute("aria-label", player.isPlaying ? "Pause" : "Play");
     find("play").disabled = !player.isReady;

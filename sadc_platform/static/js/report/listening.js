@@ -5,12 +5,12 @@ import { Player } from "../player/player.js";
 import { scrollWithin } from "../player/scrolling.js";
 
 const find = (id) => document.getElementById(id);
-const playableRows = () => [...document.querySelectorAll("#window-list tr[data-url]")];
+const playableRows = () => [...document.querySelectorAll("#window-list tr[data-parts]")];
 
 /** `correct` sends a correction, and resolves to the cause if it was refused. */
 export function connectListening(correct) {
   const [panel, form] = [find("listening"), find("correction")];
-  const player = new Player(panel.querySelector("video"), [0, 0]);
+  const player = new Player(panel.querySelector("video"));
   let current;
 
   function say(trouble) {
@@ -28,8 +28,8 @@ export function connectListening(correct) {
     if (!current) return;
     current = find(current.id) ?? current;
     for (const row of playableRows()) row.ariaCurrent = row === current ? "true" : null;
-    const { title, offset, start, end, label, predicted } = current.dataset;
-    find("now-playing").textContent = `${title}, ${[start, end].map((at) => formatTime(Number(offset) + Number(at))).join(" to ")}`;
+    const { title, start, end, label, predicted } = current.dataset;
+    find("now-playing").textContent = `${title}, ${[start, end].map(formatTime).join(" to ")}`;
     find("now-outcome").textContent = `Labelled “${label}”, predicted “${predicted}”.`;
     find("previous-window").disabled = !neighbour(-1);
     find("next-window").disabled = !neighbour(1);
@@ -40,13 +40,13 @@ export function connectListening(correct) {
 
   function play(row) {
     if (!row) return;
-    const { url, start, end, team, picture } = row.dataset;
+    const { start, end, team } = row.dataset;
+    const parts = JSON.parse(row.dataset.parts);
     if (form && team !== current?.dataset.team) form.type.replaceChildren(find(`types-${team}`).content.cloneNode(true));
     current = row;
     panel.hidden = false;
-    panel.classList.toggle("sound-only", picture === undefined);
-    if (player.media.getAttribute("src") !== url) player.media.src = url;
-    [player.first, player.last] = [Number(start), Number(end)];
+    panel.classList.toggle("sound-only", !parts.some(({ hasPicture }) => hasPicture));
+    player.use(parts, [Number(start), Number(end)]);
     player.playFrom(player.first);
     say(null);
     markCurrent();
@@ -58,21 +58,20 @@ export function connectListening(correct) {
     find("windows").scrollIntoView({ block: "start", behavior: "smooth" });
   }
 
-  player.media.addEventListener("pause", () => {
-    const hasRunOut = player.time >= player.last - 0.05 && player.time < player.last + 1 && !player.media.seeking;
+  player.addEventListener("finish", () => {
     // Moving on under someone's hand would put their correction on the next window.
-    if (hasRunOut && !form?.matches(":hover, :focus-within")) play(neighbour(1));
+    if (player.time < player.last + 1 && !form?.matches(":hover, :focus-within")) play(neighbour(1));
   });
   player.addEventListener("change", () => player.hasFailed && say("The recording could not be loaded."));
-  find("windows").addEventListener("click", ({ target }) => target.closest("tr[data-url]") && choose(target.closest("tr")));
+  find("windows").addEventListener("click", ({ target }) => target.closest("tr[data-parts]") && choose(target.closest("tr")));
   find("previous-window").addEventListener("click", () => play(neighbour(-1)));
   find("again").addEventListener("click", () => play(current));
   find("next-window").addEventListener("click", () => play(neighbour(1)));
 
   form?.addEventListener("submit", async (event) => {
     event.preventDefault();
-    const { row, window, offset } = current.dataset;
-    const missed = event.submitter.name === "event" && { type: form.type.value, time: Number(offset) + player.time };
+    const { row, window } = current.dataset;
+    const missed = event.submitter.name === "event" && { type: form.type.value, time: player.time };
     player.pause();
     say(await correct(form.action, { row, window, ...missed }));
   });

@@ -1,5 +1,6 @@
 // The upload page: files go one after another, and the details form follows the latest choice of files.
 
+import { connectJoining } from "./joining.js";
 import { Row } from "./row.js";
 import { Refusal, Transfer, tusHeaders } from "./transfer.js";
 
@@ -12,6 +13,7 @@ const { csrf } = document.body.dataset;
 let queue = Promise.resolve();
 let unfinished = 0;
 let described = [];
+const offerToJoin = connectJoining(() => described, () => unfinished > 0);
 
 async function saveDetails(upload) {
   const [details, names] = [Object.fromEntries(upload.typed ?? new FormData(form)), [...upload.unsaved]];
@@ -58,6 +60,8 @@ function enqueue(upload) {
   queue = queue.then(async () => {
     const matchUrl = await send(upload);
     unfinished -= 1;
+    upload.matchUrl = matchUrl;
+    offerToJoin();
     const isTyping = form.contains(document.activeElement);
     const isAlone = document.querySelectorAll('#uploads li:not([data-state="paused"], [data-state="refused"])').length === 1;
     if (matchUrl && isAlone && !isTyping && !upload.unsaved.size) location.assign(matchUrl);
@@ -87,6 +91,7 @@ function choose(files) {
   Object.assign(form.elements.title, { disabled: isSeveral, placeholder: isSeveral ? "Each match is named after its file" : "" });
   if (isSeveral) form.elements.title.value = "";
   described = [...files].map(addFile);
+  offerToJoin({ isNewChoice: true });
   document.activeElement.blur();
 }
 

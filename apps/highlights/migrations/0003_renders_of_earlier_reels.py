@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.db import migrations
+
+_PLAIN = {"title_card": "", "fades": False, "even_loudness": False, "vertical": False}
+
+
+def move_files_to_renders(apps: Any, schema_editor: Any) -> None:
+    for reel in apps.get_model("highlights", "Reel").objects.select_related("match"):
+        clips, starts, elapsed = [], [], 0.0
+        for number, clip in enumerate(reel.clips.select_related("part").order_by("position"), 1):
+            piece = [str(clip.part_id), clip.part.track, clip.start, clip.end]
+            clips.append({"pieces": [piece], "chapter": f"Clip {number}", "caption": "", "focus": 0.5})
+            starts.append(elapsed)
+            elapsed += clip.end - clip.start
+        apps.get_model("highlights", "Render").objects.create(
+            job_id=reel.job_id,
+            reel=reel,
+            plan={"style": _PLAIN, "clips": clips},
+            file=reel.file.name,
+            size=reel.size,
+            duration=reel.duration,
+            has_picture=not reel.file.name.endswith(".m4a"),
+            starts=starts,
+            created_at=reel.created_at,
+        )
+        reel.title = f"{reel.match.title[:189]} highlights"
+        reel.save(update_fields=["title"])
+
+
+class Migration(migrations.Migration):
+    dependencies = [("highlights", "0002_editable_reels")]
+
+    operations = [migrations.RunPython(move_files_to_renders)]
