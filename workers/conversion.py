@@ -12,7 +12,7 @@ def convert_for_browsers(attempt: Attempt) -> None:
     """A picture that needs converting takes long, so its sound is made playable first, and then this runs again."""
     part = Part.objects.get(id=attempt.job.subject)
     recording, copy = recording_of(part), attempt.scratch / "playback.mp4"
-    is_slow = recording.picture is not None and not recording.picture.is_plain_h264
+    is_slow = recording.picture is not None and not recording.picture.suits_browsers
     is_sound_first = is_slow and attempt.job.kind == playback.REPACK.name
     progress = attempt.stage(f"Converting {'its sound' if is_sound_first else 'it'} for browsers", 0, 1)
     source = replace(recording, picture=None) if is_sound_first else recording

@@ -14,7 +14,7 @@ from sadc_platform.engine.media.probe import Recording
 def cutting_source(part: Part) -> Recording:
     """Prefer a playback copy that lost nothing of the picture: it is indexed, and its sound can be copied too."""
     original = recording_of(part)
-    is_as_good = original.picture.is_plain_h264 if original.picture else original.length_is_a_guess
+    is_as_good = original.picture.suits_browsers if original.picture else original.length_is_a_guess
     has_copy = part.playback and part.playback.name != part.original.name
     return recording_in(part.playback.name, None) if has_copy and is_as_good else original
 

@@ -1,5 +1,7 @@
+import re
 from collections.abc import Mapping, Sequence
 from functools import partial
+from os.path import commonprefix
 from pathlib import PurePath
 from typing import Any
 
@@ -74,8 +76,14 @@ def match_for_analysed_part(source: Match, part: Part, details: Mapping[str, Any
 
 def fill_in_details(match: Match, others: Sequence[Match]) -> None:
     """Keep what was typed about matches that are being joined to this one, where this one says nothing."""
-    matches = (match, *others)
-    update_details(match, {name: next(filter(None, (getattr(each, name) for each in matches)), "") for name in DETAILS})
+    match = Match.objects.get(id=match.id)
+    matches, stems = (match, *others), [PurePath(part.file_name).stem[:200] for part in match.parts.all()]
+    details = {name: next(filter(None, (getattr(each, name) for each in matches)), "") for name in DETAILS}
+    typed = [each.title for each in matches if each.title not in stems]
+    # "Final 1st half" and "Final 2nd half" make "Final".
+    shared = commonprefix([re.split(r"[\s_]+", stem) for stem in stems])
+    details["title"] = typed[0] if typed else re.sub(r"(?i)(^|\W+)(half|part)?\W*$", "", " ".join(shared))
+    update_details(match, details)
 
 
 @transaction.atomic

@@ -113,7 +113,7 @@ def _periods_in(typed: Any, match: Match) -> list[Span]:
 
 @require_POST
 def join(request: Request, match_id: UUID) -> HttpResponse:
-    """Answers the upload page in JSON, with 409 while one of the files is still being analysed."""
+    """Answers the upload page in JSON, with 202 while it must wait for an analysis and ask again."""
     match, form = match_for(request, match_id, Role.ANALYST), JoinForm(request.POST)
     form.fields["others"].queryset = match.team.matches.all()  # type: ignore[attr-defined]
     is_script = request.headers.get("Accept") == "application/json"
@@ -122,7 +122,7 @@ def join(request: Request, match_id: UUID) -> HttpResponse:
     except BadInputError as error:
         if is_script:
             return JsonResponse(
-                {"error": str(error)}, status=409 if isinstance(error, arranging.NotReadyError) else 400
+                {"error": str(error)}, status=202 if isinstance(error, arranging.NotReadyError) else 400
             )
         messages.error(request, str(error))
     else:

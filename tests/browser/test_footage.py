@@ -4,7 +4,7 @@ from playwright.sync_api import expect
 from tests.support.recordings import AWKWARD, ffmpeg, flash_and_beep
 from tests.support.server import TEAM, wait_for
 
-UNUSABLE = {"3gp_640x360.3gp": "no audio track", "auth.mov": "second"}
+UNUSABLE = {"3gp_640x360.3gp": "no audio track", "auth.mov": "too short"}
 IS_WHITE = """(() => {
   const context = new OffscreenCanvas(1, 1).getContext("2d");
   context.drawImage(player, 0, 0, 1, 1);

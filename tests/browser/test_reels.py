@@ -34,16 +34,15 @@ def test_a_reel_is_edited_rendered_and_shared_and_the_revoked_link_stops_working
     page.get_by_label("Caption").fill("Late <b>chance</b>")
     expect(page.locator("#overlay-caption")).to_have_text("Late <b>chance</b>")
 
-    page.evaluate(
-        "player.defaultPlaybackRate = player.playbackRate = 16; window.seen = []; player.ontimeupdate = () => seen.push(player.currentTime); 0"
-    )
+    page.evaluate("player.defaultPlaybackRate = player.playbackRate = 16")
+    page.evaluate("window.seen = []; player.ontimeupdate = () => seen.push(player.currentTime); 0")
     preview = page.get_by_role("button", name="Play the reel")
     preview.click()
     expect(preview).to_have_attribute("aria-pressed", "true")
     expect(preview).to_have_attribute("aria-pressed", "false")
     clips, seen = site.query("SELECT start, end FROM highlights_reelclip ORDER BY position"), page.evaluate("seen")
     assert all(any(start <= time <= end for time in seen) for start, end in clips)
-    assert all(any(start - 0.1 <= time <= end + 4 for start, end in clips) for time in seen)
+    assert [time for time in seen if not any(start - 0.1 <= time <= end + 4 for start, end in clips)] == []
 
     page.get_by_label("Title card").fill("Cup final")
     page.get_by_role("button", name="Render").click()

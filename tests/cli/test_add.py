@@ -71,10 +71,10 @@ def test_soccernet_halves_find_their_own_recordings_or_take_kick_offs(sadc, shor
 
 def test_join_makes_one_match_that_a_label_file_beside_it_goes_to(sadc, season, tmp_path):
     (folder := tmp_path / "final").mkdir()
-    for name, path in zip(("2nd half.m4a", "1st half.m4a"), season, strict=False):
+    for name, path in zip(("Cup - 2nd half.m4a", "Cup - 1st half.m4a"), season, strict=False):
         (folder / name).symlink_to(path)
     (folder / "labels.txt").write_text("200\t210\tGoal\n")
     result = sadc("add", "--team", "club", "--join", folder)
-    assert "joined as 1st half.m4a + 2nd half.m4a, 6:00, moments: 8" in result.stdout
+    assert "Cup: joined as Cup - 1st half.m4a + Cup - 2nd half.m4a, 6:00, moments: 8" in result.stdout
     assert "labels added: 1" in result.stdout
     assert "joined" not in sadc("add", "--team", "club", "--join", folder).stdout

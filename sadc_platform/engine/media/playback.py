@@ -25,7 +25,7 @@ def playable_type(recording: Recording) -> str | None:
         and recording.sound.is_default
         and not recording.sound.has_gaps
         and abs(recording.origin) < 0.05
-        and (recording.picture is None or recording.picture.is_plain_h264)
+        and (recording.picture is None or recording.picture.suits_browsers)
     )
     return media_type if is_playable else None
 
@@ -33,7 +33,7 @@ def playable_type(recording: Recording) -> str | None:
 def make_playback_copy(recording: Recording, out: Path, *, seconds: float, progress: Progress) -> None:
     """Write an MP4 on the recording's own clock, converting only the streams that need it."""
     picture = ["-c:v", "copy"]
-    if recording.picture and not recording.picture.is_plain_h264:
+    if recording.picture and not recording.picture.suits_browsers:
         fit = "scale='min(iw,1280)':'min(ih,1280)':force_original_aspect_ratio=decrease:force_divisible_by=2"
         picture = ["-vf", f"{DEINTERLACE},{fit}", *H264, "-force_key_frames", "expr:gte(t,n_forced*2)"]
     sound = ["-c:a", "copy"] if recording.sound.codec in ("aac", "mp3") else ["-af", STEADY_STEREO, *AAC]

@@ -1,5 +1,6 @@
 """What a recording's header says about it."""
 
+import math
 import re
 from contextlib import suppress
 from dataclasses import dataclass, replace
@@ -38,6 +39,7 @@ _HDR_TRANSFERS = (16, 18)
 
 _ROTATING_FORMATS = ("mov", "matroska")
 _PACKETS_TO_A_KEYFRAME = 600
+_LONGEST_REORDERING_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,16 @@ class Picture:
     setup: bytes
     names_its_colours: bool
     is_hdr: bool
+    has_open_gops: bool = False
 
     @property
     def is_plain_h264(self) -> bool:
         return self.codec == "h264" and self.pixel_format in ("yuv420p", "yuvj420p")
+
+    @property
+    def suits_browsers(self) -> bool:
+        """Chromium stops with an error on a seek to a keyframe whose neighbours need earlier frames."""
+        return self.is_plain_h264 and not self.has_open_gops
 
 
 @dataclass(frozen=True)
@@ -203,7 +211,20 @@ def _describe_picture(container: InputContainer, stream: av.VideoStream, rate: F
     )
     rotation = _rotation(container, stream) if _kind(container) in _ROTATING_FORMATS else 0
     width, height = size[::-1] if rotation % 180 == 90 else size
-    return replace(as_stored, width=width, height=height, rotation=rotation)
+    has_open_gops = as_stored.is_plain_h264 and _has_open_gops(container, stream)
+    return replace(as_stored, width=width, height=height, rotation=rotation, has_open_gops=has_open_gops)
+
+
+def _has_open_gops(container: InputContainer, stream: av.VideoStream) -> bool:
+    """Say whether, near the start, a frame is stored after a keyframe and shown just before it."""
+    keyframe_time, tick = -math.inf, tick_seconds(stream)
+    for packet in islice(read_packets(container, stream), _PACKETS_TO_A_KEYFRAME):
+        if packet.pts is not None:
+            if packet.is_keyframe:
+                keyframe_time = packet.pts * tick
+            elif 0 < keyframe_time - packet.pts * tick < _LONGEST_REORDERING_SECONDS:
+                return True
+    return False
 
 
 def _rotation(container: InputContainer, stream: av.VideoStream) -> int:

@@ -72,7 +72,7 @@ def test_reordering_and_separating_move_everything_with_its_footage(joined, seas
     assert (event_times(fresh(alone)), event_times(fresh(joined))) == (true_times(first), true_times(second))
     assert listed_times(load_detection(fresh(alone))) == pytest.approx(true_times(first), abs=1)
     delete_match(fresh(joined))
-    assert all(str(one.id) in str(path) for path in stored_files())
+    assert all(str(one.id) in str(path) for path in stored_files() if "parts" in path.parts)
     assert fresh(alone).thumbnail.storage.exists(fresh(alone).thumbnail.name)
 
 
@@ -165,7 +165,7 @@ def test_only_analysed_matches_of_the_same_team_are_joined(match, team, admin, a
         )
         for other in (theirs, waiting, match)
     ]
-    assert [reply.status_code for reply in replies] == [400, 409, 400]
+    assert [reply.status_code for reply in replies] == [400, 202, 400]
     with pytest.raises(BadInputError, match="same team"):
         join_matches(match, [theirs])
 

@@ -86,26 +86,24 @@ def test_a_short_reel_takes_goals_first_and_an_event_is_not_repeated_as_a_moment
     assert sorted(each.label for each in whole) == ["Goal", "Goal", "Goal attempt", "Goal attempt"]
 
 
-@pytest.mark.parametrize(("start", "is_lossless"), [(8, True), (9.3, False)])
+@pytest.mark.parametrize(("start", "why"), [(8, None), (9.3, "The recordings differ in size, frame rate or encoding.")])
 def test_cuts_across_a_join_and_other_matches_land_where_the_editor_put_them(
-    team, admin, add_match, tmp_path, start, is_lossless
+    team, admin, add_match, tmp_path, start, why
 ):
     source = flash_and_beep(tmp_path / "1st half.mp4", 12)
     match, second = add_match(team, source), add_match(team, ffmpeg(tmp_path / "2nd half.mp4", "-i", source, "-c copy"))
-    other = add_match(
-        team, flash_and_beep(tmp_path / "other.mp4", 12, "" if is_lossless else "-s 128x72", 25 if is_lossless else 50)
-    )
+    other = add_match(team, flash_and_beep(tmp_path / "other.mp4", 12, *(("-s 128x72", 50) if why else ())))
     join_matches(match, [second])
     join_at = match.duration
     reel = Reel.objects.create(team=team, title="Both", length_seconds=60, min_score=0.5)
     assert save(admin, reel, [clip(match, start, join_at + 3), clip(other, 4, 7)]).json() == {"version": 1}
-    assert ("A lossless copy" in admin.get(reverse("reel_output", args=[reel.id])).text) == is_lossless
+    assert (admin.get(reverse("reel_output", args=[reel.id])).context["why_reencoded"] or None) == why
 
     out = rendered(admin, reel, tmp_path / "reel.mp4")
     expected = [10 - start, join_at + 2 - start, join_at + 3 - start + 2]
     assert flash_times(out) == pytest.approx(expected, abs=0.05)
     assert beep_times(out) == pytest.approx(expected, abs=0.05)
-    assert bool(reel.finished.why_reencoded) != is_lossless
+    assert reel.finished.why_reencoded == (why or "")
 
 
 def test_the_usual_reel_is_copied_even_from_a_file_that_needed_new_sound(team, admin, add_match, match_video, tmp_path):

@@ -48,15 +48,15 @@ export class Preview extends EventTarget {
     if (player.isPlaying) return player.pause();
     if (Math.abs(player.time - selected.end) < 0.1) return this.#playSelected();
     this.#hideCard();
-    player.last = player.time < selected.end ? selected.end : this.draft.matches[selected.match].duration;
     player.play();
+    if (player.time < selected.end) player.last = selected.end;
   }
 
   #playSelected() {
     const { start, end } = this.draft.selected;
     this.#hideCard();
-    this.player.last = end;
     this.player.playFrom(start);
+    this.player.last = end;
   }
 
   #next() {

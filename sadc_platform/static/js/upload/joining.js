@@ -12,8 +12,8 @@ export function connectJoining(chosen, isBusy) {
     status.textContent = "Joining them…";
     while (box.checked) {
       const reply = await fetch(`${first}footage/join/`, { method: "POST", headers, body }).catch(() => null);
-      if (reply?.ok) return location.assign(`${first}footage/`);
-      if (reply && reply.status !== 409) {
+      if (reply?.status === 200) return location.assign(`${first}footage/`);
+      if (reply && reply.status !== 202) {
         const { error } = await reply.json().catch(() => ({}));
         box.checked = false;
         return (status.textContent = `They were not joined. ${error ?? "Use a match's Footage tab."}`);
