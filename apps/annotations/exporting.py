@@ -27,10 +27,6 @@ def format_behind(form: str) -> str:
     return "csv" if form == PAPER else form
 
 
-def _file_name(match: Match) -> str:
-    return match.parts.all()[0].file_name
-
-
 def _event_label(event: Event, offset: float, file: str) -> Label:
     start, end, time = (offset + at for at in (event.start, event.end, event.time))
     name, tags = event.event_type.name, tuple(event.tags)
@@ -44,7 +40,7 @@ def _tagged(label: Label, tag: str) -> Label:
 def match_labels(match: Match, form: str, file: str = "") -> list[Label]:
     """Return a match's agreed events, and rows that say which other seconds were watched and held none."""
     refresh_events(match)
-    file, starts, known = file or _file_name(match), match.part_starts(), known_time(match)
+    file, starts, known = file or match.file_name, match.part_starts(), known_time(match)
     events = match.events.agreed().select_related("event_type")
     labels = []
     for event in events.filter(event_type__is_key_moment=True) if form == "processed" else events:
@@ -68,10 +64,10 @@ def match_labels(match: Match, form: str, file: str = "") -> list[Label]:
 def team_labels(team: Team, form: str) -> list[Label]:
     """A file name that several matches share gets each one's id as its folder, which an import understands."""
     matches = list(team.matches.order_by("created_at").select_related("labelling").prefetch_related("parts"))
-    uses = Counter(_file_name(match).casefold() for match in matches)
+    uses = Counter(match.file_name.casefold() for match in matches)
     labels = []
     for match in filter(lambda match: hasattr(match, "labelling"), matches):
-        file = _file_name(match)
+        file = match.file_name
         labels += match_labels(match, form, f"{match.id}/{file}" if uses[file.casefold()] > 1 else file)
     return labels
 
@@ -80,7 +76,7 @@ def prediction_labels(match: Match, detector: str) -> list[Label]:
     detection = moments_in_play(match, load_detection(match, detector))
     least = 0 if detector.startswith("import:") else DEFAULT_MIN_SCORE
     return [
-        Label(moment.label, moment.start, moment.end, _file_name(match), time=moment.time, score=moment.score)
+        Label(moment.label, moment.start, moment.end, match.file_name, time=moment.time, score=moment.score)
         for moment in sorted(detection.listed(least), key=lambda moment: moment.time)
     ]
 

@@ -63,6 +63,11 @@ class Match(models.Model):
     def sides(self) -> str:
         return " v ".join(side for side in (self.home, self.away) if side)
 
+    @property
+    def file_name(self) -> str:
+        """What label files call it. Naming one part alone would give its times to that part."""
+        return " + ".join(part.file_name for part in self.parts.all())
+
     def timeline(self) -> Timeline:
         return Timeline(tuple(part.duration for part in self.parts.all()))
 

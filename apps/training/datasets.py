@@ -44,7 +44,7 @@ def draft_members(team: Team, *, is_shared: bool = False) -> list[DatasetMatch]:
     ]
     pools, members = number_pools(labelled), []
     for match, key, group, side in zip(labelled, keys, groups, splits.assign_sides(candidates), strict=True):
-        member = DatasetMatch(match=match, title=match.title, file_name=match.parts.all()[0].file_name, side=side)
+        member = DatasetMatch(match=match, title=match.title, file_name=match.file_name[:255], side=side)
         member.layout, member.sound_key, member.group, member.pool = match.layout(), key, group, pools.get(match.id)
         member.freeze(truths[match.id], splits.opening_of(scores[match.id]))
         members.append(member)

@@ -1,7 +1,7 @@
 """Work out what a label file would do, without doing it. The preview shows this, and the import follows it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
@@ -18,6 +18,7 @@ from sadc_platform.engine.event_names import plain_name
 from sadc_platform.engine.formats.labels import NO_EVENT, BadRow, Label
 from sadc_platform.engine.formats.registry import read_labels
 from sadc_platform.engine.formats.times import parse_time
+from sadc_platform.engine.spans import Span
 from sadc_platform.engine.timeline import format_time
 
 NEW_TYPE, LEAVE_OUT = "new", "out"
@@ -36,6 +37,8 @@ class Group:
     period: int | None
     labels: list[Label] = field(default_factory=list)
     match: Match | None = None
+    # Where the rows are about one file of a match that has several: where that file lies in the match.
+    within: Span | None = None
     is_left_out: bool = False
     offset_text: str = ""
     offset: float = 0.0
@@ -138,8 +141,9 @@ class _MatchFinder:
         self._near = [self._by_id[each] for each in self._choices.get("near", ()) if each in self._by_id]
         self._by_name: defaultdict[tuple[str, str], list[Match]] = defaultdict(list)
         for match in matches:
-            name = _file_name(match.parts.all()[0].file_name)
-            for key in (("name", name.name), ("stem", plain_name(name.stem)), ("title", plain_name(match.title))):
+            names = [_file_name(each) for each in (match.file_name, *(part.file_name for part in match.parts.all()))]
+            keys = {key for name in names for key in (("name", name.name), ("stem", plain_name(name.stem)))}
+            for key in (*keys, ("title", plain_name(match.title))):
                 self._by_name[key].append(match)
 
     def choose(self, group: Group, *, is_only_file: bool) -> None:
@@ -150,11 +154,24 @@ class _MatchFinder:
                 [self._by_id[chosen]] if chosen in self._by_id else [] if chosen else self._fitting(group, is_only_file)
             )
             if len(fitting) == 1:
-                group.match = fitting[0]
+                group.match, group.within = fitting[0], self._part_named(group, fitting[0])
             elif self._choices.get("skips_unmatched"):
                 group.is_left_out = True
             else:
                 group.problem = "Several matches have this name." if fitting else "No analysed match has this name."
+
+    def _part_named(self, group: Group, match: Match) -> Span | None:
+        parts, name = list(match.parts.all()), _file_name(group.file or self._own_name)
+        tests: list[Callable[[PurePosixPath], bool]] = [
+            lambda own: own.name == name.name,
+            lambda own: plain_name(own.stem) in (plain_name(name.stem), plain_name(name.name)),
+            lambda own: own.name.startswith(f"{group.period}_"),
+        ]
+        for test in tests if len(parts) > 1 else ():
+            for part, start in zip(parts, match.timeline().part_starts, strict=True):
+                if test(_file_name(part.file_name)):
+                    return start, start + part.duration
+        return None
 
     def _fitting(self, group: Group, is_only_file: bool) -> list[Match]:
         if by_id := self._by_id.get(group.file.partition("/")[0]):
@@ -166,7 +183,11 @@ class _MatchFinder:
         if named:
             return [match for match in named if match in self._near] or named
         # SoccerNet keeps each half beside its labels, as 1_720p.mkv and 2_720p.mkv.
-        halves = [match for match in self._near if match.parts.all()[0].file_name.startswith(f"{group.period}_")]
+        halves = [
+            match
+            for match in self._near
+            if any(part.file_name.startswith(f"{group.period}_") for part in match.parts.all())
+        ]
         # A name that fits no match is overruled only where a person will see the suggestion.
         may_guess = not group.file or (self._is_previewed and is_only_file)
         return halves or (self._near if may_guess and len(self._near) == 1 else [])
@@ -175,8 +196,9 @@ class _MatchFinder:
 def _place_in_match(group: Group, match: Match, choices: dict[str, Any], earlier: Sequence[Group]) -> None:
     """Find where the group's zero lies in the match. A second half's is never guessed."""
     before = [each for each in earlier if each.match == match and each.file == group.file and each.period]
+    before = [each for each in before if each.within == group.within]
     text = choices.get("offsets", {}).get(group.key, "")
-    if not text and group.period:
+    if not text and group.period and not group.within:
         known = choices.get("kick_offs") or kick_offs(match)
         if len(known) >= max(group.period, 2):
             whole, fraction = divmod(round(known[group.period - 1], 3), 1)
@@ -186,7 +208,7 @@ def _place_in_match(group: Group, match: Match, choices: dict[str, Any], earlier
         return
     group.offset_text = text
     try:
-        group.offset = parse_time(text) if text else 0.0
+        group.offset = (parse_time(text) if text else 0.0) + (group.within[0] if group.within else 0.0)
     except BadInputError as error:
         group.problem = str(error)
     if not group.problem and not (before[-1].offset if before else -1) < group.offset < match.duration:
@@ -204,7 +226,9 @@ def _drop_unusable(group: Group, match: Match) -> list[BadRow]:
         if offset:
             time = None if label.time is None else label.time + offset
             label = replace(label, start=label.start + offset, end=label.end + offset, time=time)
-        if cause := _fault(label, match):
+        if group.within and label.end > group.within[1] >= label.start:
+            label = replace(label, end=group.within[1])
+        if cause := _fault(label, match, group.within[1] if group.within else match.duration):
             bad_rows.append(BadRow(label.place, cause))
         else:
             kept.append(label)
@@ -212,9 +236,11 @@ def _drop_unusable(group: Group, match: Match) -> list[BadRow]:
     return bad_rows
 
 
-def _fault(label: Label, match: Match) -> str:
-    if label.label != NO_EVENT and label.start > match.duration:
-        return f"It starts at {format_time(label.start)}, and “{match.title}” ends at {format_time(match.duration)}."
+def _fault(label: Label, match: Match, end: float) -> str:
+    # Beyond the match, a `No event` row covers nothing. Beyond one of its files, it would cover the next.
+    if label.start > end and (label.label != NO_EVENT or end < match.duration):
+        what = f"“{match.title}”" if end >= match.duration else f"its file in “{match.title}”"
+        return f"It starts at {format_time(label.start)}, and {what} ends at {format_time(end)}."
     if len(label.label) > 100:
         return "Its name is longer than 100 characters."
     if len(label.note) > LONGEST_NOTE or len(label.tags) > MOST_TAGS:

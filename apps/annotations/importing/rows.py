@@ -95,6 +95,8 @@ def _mark(label: Label, event_type: EventType, match: Match, label_import: Label
 def _covered(group: Group, match: Match, plan: Plan, is_half_left_out: bool) -> list[Span]:
     if plan.covers == COVERS_ROWS:
         return [(label.start, label.end) for label in group.labels if REVIEW_TAG not in label.tags]
+    if group.within:
+        return [group.within]
     if is_half_left_out:
         return [(group.offset, max((label.end for label in group.labels), default=0))]
     return [(0, match.duration)]

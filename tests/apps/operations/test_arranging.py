@@ -7,6 +7,8 @@ from apps.accounts.models import Team
 from apps.annotations.adjudication import accept
 from apps.annotations.consensus import refresh_events
 from apps.annotations.coverage import known_time
+from apps.annotations.exporting import export, match_labels
+from apps.annotations.importing.services import remove_import
 from apps.annotations.models import Mark, Stretch
 from apps.detection.services import count_moments, load_detection
 from apps.highlights.choosing import Wanted, find_candidates
@@ -21,7 +23,9 @@ from apps.operations.arranging import join_matches, reorder_parts, separate_part
 from apps.operations.deletion import delete_match
 from apps.training.datasets import draft_members, freeze
 from apps.training.labelled import current_truths
+from sadc_platform.cli.add_labels import LabelOptions, add_labels
 from sadc_platform.engine.errors import BadInputError
+from tests.support.labelled import write_script_labels
 from tests.support.recordings import ffmpeg, listed_times
 from workers.runner import run_in_foreground
 
@@ -201,3 +205,20 @@ def test_sound_can_be_played_while_the_picture_is_converted(team, admin, add_mat
         [source] = admin.get(reverse("sources", args=[match.id])).json()["parts"]
         stages.append((job.queue, source["isFinal"], admin.get(source["url"])["Content-Type"]))
     assert stages == [("reels", False, "audio/mp4"), ("conversion", True, "video/mp4")]
+
+
+def test_a_label_file_about_one_part_labels_only_that_part_and_an_export_comes_back_whole(
+    team, add_match, season, tmp_path
+):
+    (first, _), (second, script), *_ = season.items()
+    join_matches(match := add_match(team, first), [add_match(team, second)])
+    match, as_it_is = fresh(match), LabelOptions("", only_rows=False, skip_bad_rows=False)
+    offset = match.parts.first().duration
+    add_labels(team, write_script_labels(tmp_path / "labels.csv", {second.name: script}), [], as_it_is)
+    assert event_times(fresh(match)) == pytest.approx(true_times(script, offset), abs=0.11)
+    assert known_time(match).watched == [(offset, pytest.approx(match.duration, abs=0.01))]
+
+    (exported := tmp_path / "exported.csv").write_bytes(export(match_labels(match, "csv"), "csv"))
+    remove_import(team.label_imports.get())
+    add_labels(team, exported, [], as_it_is)
+    assert event_times(fresh(match)) == pytest.approx(true_times(script, offset), abs=0.11)
