@@ -10,7 +10,7 @@ from apps.annotations.models import LabelImport, Mark
 from apps.detection.services import detectors_of
 from apps.jobs.attempts import attempt_job
 from apps.jobs.services import retry
-from apps.matches.services import kick_offs
+from apps.matches.periods import kick_offs
 from sadc_platform.engine.errors import BadInputError
 from tests.support.annotating import agreed_events, confirm, do_stretch, mark, page_data, preview, send
 from tests.support.recordings import ffmpeg
