@@ -6,6 +6,7 @@ from benchmarks.accuracy import accuracy, model_accuracy
 from benchmarks.annotating import consensus, fans, imports
 from benchmarks.commands import detect, formats, reel
 from benchmarks.pages import pages
+from benchmarks.rendering import rendering
 from benchmarks.training import inference, training
 
 BENCHMARKS = {
@@ -15,6 +16,7 @@ BENCHMARKS = {
         detect,
         formats,
         reel,
+        rendering,
         pages,
         fans,
         consensus,
