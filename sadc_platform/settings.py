@@ -20,9 +20,10 @@ DATA_DIR = data_folder()
 SCRATCH_DIR = DATA_DIR / "scratch"
 QUEUE_DIR = DATA_DIR / "queue"
 MEDIA_ROOT = DATA_DIR / "files"
+FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
 FILE_UPLOAD_PERMISSIONS = 0o600
 FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
-for _folder in (SCRATCH_DIR, QUEUE_DIR, MEDIA_ROOT):
+for _folder in (SCRATCH_DIR, QUEUE_DIR, MEDIA_ROOT, FILE_UPLOAD_TEMP_DIR):
     _folder.mkdir(mode=0o700, exist_ok=True)
 
 MAX_FILE_BYTES = limits.max_file_bytes()
@@ -53,6 +54,9 @@ INSTALLED_APPS = [
     "allauth",
     "allauth.account",
     "django_htmx",
+    "django_filters",
+    "drf_spectacular",
+    "drf_spectacular_sidecar",
     "apps.accounts",
     "apps.jobs",
     "apps.matches",
@@ -61,6 +65,7 @@ INSTALLED_APPS = [
     "apps.training",
     "apps.highlights",
     "apps.web",
+    "apps.api",
 ]
 
 MIDDLEWARE = [
@@ -115,7 +120,38 @@ CACHES = {
         "BACKEND": "django.core.cache.backends.db.DatabaseCache",
         "LOCATION": "cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
-    }
+    },
+    # Counting every API request in the database would make reading contend with writing.
+    "throttle": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}},
+}
+
+API_REQUESTS_PER_MINUTE = limits.api_requests_per_minute()
+WEBHOOK_NETWORKS = limits.webhook_networks()
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["apps.api.access.BearerAuthentication"],
+    "DEFAULT_PERMISSION_CLASSES": ["apps.api.access.HasToken"],
+    "DEFAULT_THROTTLE_CLASSES": ["apps.api.access.Throttle"],
+    "DEFAULT_PARSER_CLASSES": ["apps.api.bodies.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_CONTENT_NEGOTIATION_CLASS": "apps.api.bodies.OneAnswer",
+    "DEFAULT_FILTER_BACKENDS": ["django_filters.rest_framework.DjangoFilterBackend"],
+    "DEFAULT_PAGINATION_CLASS": "apps.api.pagination.KeysetPagination",
+    "DEFAULT_SCHEMA_CLASS": "apps.api.schema.Schema",
+    "DEFAULT_METADATA_CLASS": None,
+    "EXCEPTION_HANDLER": "apps.api.errors.as_response",
+    "URL_FORMAT_OVERRIDE": None,
+}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "SADC",
+    "DESCRIPTION": "Find the moments that matter in a soccer match from its sound. Times are seconds into the match.",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "COMPONENT_SPLIT_REQUEST": True,
+    "SCHEMA_PATH_PREFIX": "/api/v1",
+    "SWAGGER_UI_DIST": "SIDECAR",
+    "SWAGGER_UI_FAVICON_HREF": "/static/logo.svg",
+    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "validatorUrl": None},
+    "POSTPROCESSING_HOOKS": ["apps.api.schema.describe_errors"],
 }
 
 STATIC_URL = "static/"

@@ -1,6 +1,5 @@
 """Who is in a team, and how they get in."""
 
-import hashlib
 from datetime import timedelta
 from uuid import UUID
 
@@ -10,7 +9,7 @@ from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.accounts.models import Invitation, Membership, Role, SignInLink, Team, User, new_token
+from apps.accounts.models import Invitation, Membership, Role, SignInLink, Team, User, hashed, new_token
 from sadc_platform.engine.errors import BadInputError
 
 SIGN_IN_LINK_LASTS = timedelta(days=1)
@@ -41,6 +40,12 @@ def join_as_newcomer(invitation: Invitation, *, name: str, email: str = "", pass
     user = User.objects.create_user(email, password, name=name)
     accept(invitation, user)
     return user
+
+
+def add_member(team: Team, user: User, role: Role) -> None:
+    """Give someone at least this role."""
+    if not team.allows(user, role):
+        Membership.objects.update_or_create(team=team, user=user, defaults={"role": role})
 
 
 @transaction.atomic
@@ -77,13 +82,13 @@ def issue_sign_in_link(user: User, *, by: User) -> str:
     if not may_issue_sign_in_link(by, user):
         raise BadInputError(f"{user} has access beyond the teams that you run, so only the site admin can do this.")
     token = new_token()
-    fresh = {"token_hash": _hashed(token), "issued_by": by, "expires_at": timezone.now() + SIGN_IN_LINK_LASTS}
+    fresh = {"token_hash": hashed(token), "issued_by": by, "expires_at": timezone.now() + SIGN_IN_LINK_LASTS}
     SignInLink.objects.update_or_create(user=user, defaults=fresh)
     return f"{settings.PUBLIC_URL}{reverse('sign_in_link', args=[token])}"
 
 
 def find_sign_in_link(token: str) -> SignInLink | None:
-    link = SignInLink.objects.filter(token_hash=_hashed(token), expires_at__gt=timezone.now()).first()
+    link = SignInLink.objects.filter(token_hash=hashed(token), expires_at__gt=timezone.now()).first()
     return link if link and link.user.is_active and may_issue_sign_in_link(link.issued_by, link.user) else None
 
 
@@ -104,7 +109,3 @@ def update_profile(user: User, *, name: str, email: str = "", password: str = ""
         user.email = email.lower()
         user.set_password(password)
     user.save()
-
-
-def _hashed(token: str) -> str:
-    return hashlib.sha256(token.encode()).hexdigest()

@@ -1,3 +1,4 @@
+import hashlib
 import secrets
 import uuid
 from typing import Any, ClassVar, Self, TypeVar
@@ -5,6 +6,7 @@ from typing import Any, ClassVar, Self, TypeVar
 from django.conf import settings
 from django.contrib.auth.base_user import BaseUserManager
 from django.contrib.auth.models import AbstractUser, AnonymousUser
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -117,9 +119,17 @@ def new_token() -> str:
     return secrets.token_urlsafe(16)
 
 
+def hashed(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()
+
+
 class InvitationQuerySet(TeamScoped["Invitation"]):
     def usable(self) -> Self:
         return self.filter(models.Q(expires_at=None) | models.Q(expires_at__gt=timezone.now()), closed_at=None)
+
+    def managed_by(self, user: User) -> Self:
+        """Analysts invite fans, and admins anyone."""
+        return self.for_user(user, Role.ANALYST).filter(role=Role.FAN) | self.for_user(user, Role.ADMIN)
 
 
 class Invitation(models.Model):
@@ -153,3 +163,36 @@ class SignInLink(models.Model):
     token_hash = models.CharField(max_length=64, unique=True)
     issued_by = models.ForeignKey(User, models.CASCADE, related_name="+")
     expires_at = models.DateTimeField()
+
+
+class ApiToken(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    user = models.ForeignKey(User, models.CASCADE, related_name="tokens")
+    name = models.CharField(max_length=100)
+    token_hash = models.CharField(max_length=64, unique=True)
+    is_read_only = models.BooleanField(default=False)
+    expires_at = models.DateTimeField()
+    last_used_at = models.DateTimeField(null=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    @property
+    def has_expired(self) -> bool:
+        return self.expires_at <= timezone.now()
+
+
+class KeyedRequest(models.Model):
+    """An API request that came with an idempotency key. It has no status until it has been answered."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="+")
+    key = models.CharField(max_length=255)
+    fingerprint = models.CharField(max_length=64)
+    status = models.PositiveSmallIntegerField(null=True)
+    body = models.JSONField(null=True, encoder=DjangoJSONEncoder)
+    location = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_request_per_key")]

@@ -14,7 +14,7 @@ from apps.annotations.models import Decision, Event, Stretch
 from apps.annotations.occurrences import OccurrenceForm, as_sent, cleaned, fill
 from apps.matches.event_types import event_types
 from apps.matches.models import Match
-from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.errors import BadFieldError, BadInputError
 from sadc_platform.engine.timeline import format_time
 
 _GONE = "The marks behind this event have changed since the page was drawn. Look at it again."
@@ -47,7 +47,7 @@ def accept(match: Match, event_id: UUID, sent: object, *, by: User) -> None:
     with _deciding(match, by) as log:
         event = Event.objects.filter(id=event_id).first()
         if event and event.match_id != match.id:
-            raise BadInputError("id: This id is taken.")
+            raise BadFieldError("id", "This id is taken.")
         was = event and (_named(event, match), as_sent(event, match.part_starts()), event.status)
         event = event or Event(id=event_id, match=match)
         fill(event, values, match, types, (0, match.duration))

@@ -4,20 +4,26 @@ from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
 
+from django.http import HttpResponse
+
 from apps.accounts.models import Team
 from apps.annotations.consensus import refresh_events
 from apps.annotations.coverage import known_time
 from apps.annotations.models import Event
 from apps.detection.services import load_detection, moments_in_play
 from apps.matches.models import Match
+from apps.matches.streaming import send_bytes
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.labels import NO_EVENT, ONLY_ROWS_TAG, REVIEW_TAG, Label
-from sadc_platform.engine.formats.registry import write_labels
+from sadc_platform.engine.formats.registry import FORMATS, write_labels
 from sadc_platform.engine.spans import without
 
 # The paper's table with nothing but its four columns.
 PAPER = "paper"
+
+MATCH_FORMATS = {PAPER: "The paper's CSV (four columns)"} | {name: form.title for name, form in FORMATS.items()}
+TEAM_FORMATS = {name: title for name, title in MATCH_FORMATS.items() if name == PAPER or FORMATS[name].names_files}
 
 _WITHOUT_TAGS = (PAPER, "processed")
 _ALWAYS_WITH_NO_EVENT_ROWS = (*_WITHOUT_TAGS, "csv", "xlsx", "json")
@@ -95,3 +101,15 @@ def export(labels: Sequence[Label], form: str, *, kick_offs: Sequence[float] = (
     if form == PAPER:
         labels = [Label(label.label, label.start, label.end, label.file) for label in labels]
     return write_labels(labels, format_behind(form), kick_offs=kick_offs)
+
+
+def send_labels(labels: Sequence[Label], name: str, form: str, kick_offs: Sequence[float] = ()) -> HttpResponse:
+    written = FORMATS[format_behind(form)]
+    return send_bytes(export(labels, form, kick_offs=kick_offs), written.media_type, name + written.suffix)
+
+
+def send_match_labels(match: Match, form: str, detector: str, kick_offs: Sequence[float]) -> HttpResponse:
+    """Send a detector's moments, or with none named the agreed events."""
+    if detector:
+        return send_labels(prediction_labels(match, detector), f"{match.title} predictions", form, kick_offs)
+    return send_labels(match_labels(match, form), f"{match.title} labels", form, kick_offs)

@@ -15,7 +15,7 @@ from apps.annotations.occurrences import MOST_AT_ONCE, OccurrenceForm, checked_b
 from apps.matches.event_types import event_types
 from apps.matches.models import Match
 from apps.matches.retiming import Retiming
-from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.errors import BadFieldError, BadInputError
 from sadc_platform.engine.spans import Span, within
 
 MOST_MARKS_IN_A_STRETCH = 500
@@ -36,7 +36,7 @@ def span_of(match: Match, assignment: Assignment | None) -> Span:
 
 def save_work(
     match: Match, user: User, assignment: Assignment | None, *, marks: object, watched: object, layout: str = ""
-) -> dict[str, str]:
+) -> dict[str, BadInputError]:
     """Store marks and watched spans, and return the cause for each mark that was refused. The others are kept."""
     span, is_trusted = span_of(match, assignment), match.team.allows(user, Role.ANALYST)
     retiming = Retiming(match, layout)
@@ -56,7 +56,7 @@ def save_work(
             fill(row, values, match, types, span)
             rows.append(row)
         except BadInputError as error:
-            refused[str(sent.get("id"))] = str(error)
+            refused[str(sent.get("id"))] = error
 
     with transaction.atomic():
         is_locked = assignment is not None and not _keep_alive(assignment)
@@ -65,7 +65,7 @@ def save_work(
             try:
                 has_changed |= _store(row, match, is_locked=is_locked)
             except BadInputError as error:
-                refused[str(row.id)] = str(error)
+                refused[str(row.id)] = error
         if not is_locked:
             has_changed |= add_coverage(match, user, spans, source=Source.WATCHING, is_trusted=is_trusted)
         if has_changed:
@@ -78,7 +78,7 @@ def _checked_spans(watched: Any) -> list[Sequence[float]]:
         return isinstance(span, list) and len(span) == 2 and all(_is_seconds(at) for at in span)
 
     if not isinstance(watched, list) or len(watched) > MOST_AT_ONCE or not all(map(is_span, watched)):
-        raise BadInputError(f"watched: Send a list of at most {MOST_AT_ONCE} pairs of seconds.")
+        raise BadFieldError("watched", f"Send a list of at most {MOST_AT_ONCE} pairs of seconds.")
     return watched
 
 
@@ -98,7 +98,7 @@ def _keep_alive(assignment: Assignment) -> bool:
 def _store(row: Mark, match: Match, *, is_locked: bool) -> bool:
     stored = Mark.objects.select_for_update().filter(id=row.id).first()
     if stored and (stored.user_id != row.user_id or stored.part_id not in match.part_starts()):
-        raise BadInputError("id: This id is taken.")
+        raise BadFieldError("id", "This id is taken.")
     if stored and stored.version >= row.version:
         return False
     if is_locked or (stored and not row.is_trusted and stored.assignment_id not in (None, row.assignment_id)):

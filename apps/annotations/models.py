@@ -182,6 +182,9 @@ class Mark(Contribution, Occurrence):
     is_rough = models.BooleanField(default=False)
     assignment = models.ForeignKey(Assignment, models.SET_NULL, null=True, related_name="marks")
 
+    class Meta:
+        indexes = [models.Index(fields=["part", "time", "id"])]
+
 
 class Coverage(Contribution):
     """The seconds of a part that were really watched."""
@@ -229,6 +232,7 @@ class Event(Occurrence):
 
     class Meta:
         ordering = ["part__position", "time"]
+        indexes = [models.Index(fields=["part", "time", "id"])]
 
     @property
     def is_decided(self) -> bool:

@@ -10,7 +10,7 @@ from django.db.models import QuerySet
 from apps.annotations.coverage import COUNTS
 from apps.annotations.models import DESCRIPTIONS, TIMES, Event, Mark
 from apps.matches.models import EventType, Match
-from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.errors import BadFieldError, BadInputError
 from sadc_platform.engine.spans import Span
 from sadc_platform.engine.timeline import format_time
 
@@ -41,7 +41,7 @@ class OccurrenceForm(forms.Form):
 
 def checked_batch(name: str, sent: object) -> list[dict[str, Any]]:
     if not isinstance(sent, list) or len(sent) > MOST_AT_ONCE or not all(isinstance(each, dict) for each in sent):
-        raise BadInputError(f"{name}: Send a list of at most {MOST_AT_ONCE} objects.")
+        raise BadFieldError(name, f"Send a list of at most {MOST_AT_ONCE} objects.")
     return sent
 
 
@@ -52,7 +52,7 @@ def cleaned(form: type[forms.Form], sent: object) -> dict[str, Any]:
     bound = form({name: value if name == "tags" or value is None else str(value) for name, value in sent.items()})
     if not bound.is_valid():
         name, errors = next(iter(bound.errors.items()))
-        raise BadInputError(f"{name}: {errors[0]}")
+        raise BadFieldError(name, errors[0])
     return bound.cleaned_data
 
 
@@ -61,11 +61,11 @@ def fill(
 ) -> None:
     """Set a row from an `OccurrenceForm`'s values. Its time must lie in `span`; its edges are kept to the match."""
     if values["type"] not in types:
-        raise BadInputError("type: The team has no such event type.")
+        raise BadFieldError("type", "The team has no such event type.")
     if not span[0] - 0.01 <= values["time"] <= span[1] + 0.01:
-        raise BadInputError(f"time: It must lie between {format_time(span[0])} and {format_time(span[1])}.")
+        raise BadFieldError("time", f"It must lie between {format_time(span[0])} and {format_time(span[1])}.")
     if not values["start"] <= values["time"] <= values["end"]:
-        raise BadInputError("time: It must lie between the start and the end.")
+        raise BadFieldError("time", "It must lie between the start and the end.")
     row.event_type = types[values["type"]]
     place(row, match, *(values[name] for name in TIMES))
     for name in DESCRIPTIONS:

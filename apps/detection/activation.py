@@ -21,7 +21,7 @@ def active_detector(team: Team) -> str:
 
 def check_usable(model: TrainedModel, team: Team) -> None:
     if not TrainedModel.objects.usable_by(team).filter(id=model.id).exists():
-        raise BadInputError("This model learnt from shared matches. A team can use it once it is offered to all teams.")
+        raise BadInputError("A team can use only its own models, and shared ones once they are offered to all teams.")
 
 
 @transaction.atomic

@@ -3,7 +3,7 @@ from typing import Self
 
 from django.db import models
 
-from apps.accounts.models import Team, User
+from apps.accounts.models import Role, Team, User
 from apps.jobs.models import Job
 from apps.matches.models import Match, Part
 from sadc_platform.engine.detectors.kinds import KINDS
@@ -14,6 +14,11 @@ MODEL_PREFIX = "model:"
 class TrainedModelQuerySet(models.QuerySet["TrainedModel"]):
     def usable_by(self, team: Team) -> Self:
         return self.filter(models.Q(team=team, is_shared=False) | models.Q(is_offered=True))
+
+    def for_any_team_of(self, user: User, role: Role = Role.VIEWER) -> Self:
+        teams = Team.objects.for_user(user, role)
+        theirs = models.Q(team__in=teams, is_shared=False) | models.Q(models.Exists(teams), is_offered=True)
+        return self.all() if user.is_superuser else self.filter(theirs)
 
     def for_user(self, user: User, team: Team) -> Self:
         """Return the models that someone may see on the pages of a team that they have been let into."""

@@ -12,12 +12,15 @@ from django.db.models import Q, prefetch_related_objects
 from apps.detection.activation import active_detector
 from apps.detection.models import MODEL_PREFIX, PredictedMoment, Prediction
 from apps.jobs.models import Job
+from apps.matches.files import features_of
 from apps.matches.models import Match
 from apps.matches.periods import clock_of
 from sadc_platform.engine.arrays import FloatArray
 from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE, Moment
+from sadc_platform.engine.halves import suggest_periods
+from sadc_platform.engine.spans import Span
 
 _STORED_SCORE = np.dtype("<f4")
 
@@ -72,6 +75,15 @@ def forget_predictions(match: Match) -> None:
 def moments_in_play(match: Match, detection: Detection) -> Detection:
     clock = clock_of(match)
     return replace(detection, moments=tuple(each for each in detection.moments if clock.is_in_play(each.time)))
+
+
+def suggested_periods(match: Match, *, half_minutes: int) -> list[Span]:
+    whistles, starts, features = (
+        load_detection(match).whistles,
+        match.timeline().part_starts,
+        features_of(match.layout()),
+    )
+    return suggest_periods(whistles, match.duration, features=features, part_starts=starts, half_minutes=half_minutes)
 
 
 def excitement_scores(matches: Sequence[Match]) -> dict[UUID, FloatArray]:

@@ -1,8 +1,10 @@
 """A reel's clips in match time, as the editor and every export see them."""
 
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from uuid import UUID
+
+from django.db.models import F
 
 from apps.highlights.models import Reel, ReelClip
 from apps.matches.models import Match, MatchQuerySet, Part
@@ -10,6 +12,8 @@ from apps.matches.periods import clock_of
 from sadc_platform.engine.clips import Clip, split_at_joins
 from sadc_platform.engine.formats.labels import EVENT
 from sadc_platform.engine.timeline import format_time
+
+SHORTEST_CLIP_SECONDS = 0.5
 
 
 @dataclass(frozen=True)
@@ -69,3 +73,33 @@ def _rows(reel: Reel, clips: Sequence[MatchClip]) -> Iterable[ReelClip]:
         yield ReelClip(
             reel=reel, position=position, part=part, label=clip.label, caption=clip.caption, focus=clip.focus, **times
         )
+
+
+def pieces_by_reel(matches: Sequence[Match]) -> dict[Reel, list[MatchClip]]:
+    """Note the clips of each reel that crosses a join in these matches, before their parts are rearranged."""
+    crossing = ReelClip.objects.filter(part__match__in=matches, end__gt=F("part__duration"))
+    return {reel: clips_of(reel) for reel in Reel.objects.filter(id__in=crossing.values("reel"))}
+
+
+def keep_clips_on_their_footage(before: Mapping[Reel, Sequence[MatchClip]]) -> None:
+    """Make a clip that crossed a join that is gone into one clip for each side. Together they show what it did."""
+    for reel, clips in before.items():
+        matches = laid_out(
+            Match.objects.filter(parts__in={part for clip in clips for part, _ in clip.pieces}).distinct()
+        )
+        places = {part: (match, start) for match in matches.values() for part, start in match.part_starts().items()}
+        store_clips(reel, [each for clip in clips for each in _relaid(clip, places)])
+        Reel.objects.filter(id=reel.id).update(version=F("version") + 1)
+
+
+def _relaid(clip: MatchClip, places: Mapping[UUID, tuple[Match, float]]) -> list[MatchClip]:
+    runs: list[MatchClip] = []
+    for part, piece in clip.pieces:
+        match, offset = places[part.id]
+        time = offset + clip.time - clip.match.part_starts()[part.id]
+        start, end = offset + piece.start, offset + piece.end
+        if runs and runs[-1].match == match and abs(runs[-1].end - start) < 0.001:
+            runs[-1] = replace(runs[-1], end=end)
+        else:
+            runs.append(replace(clip, match=match, start=start, end=end, time=time))
+    return [run for run in runs if run.end - run.start >= SHORTEST_CLIP_SECONDS] or runs[:1]

@@ -12,8 +12,9 @@ from django.db.models import F
 from apps.accounts.models import Team, User
 from apps.annotations.occurrences import cleaned
 from apps.highlights.choosing import MOMENTS, Wanted, best_clips, find_candidates
-from apps.highlights.clips import MatchClip, laid_out, store_clips
+from apps.highlights.clips import SHORTEST_CLIP_SECONDS, MatchClip, laid_out, store_clips
 from apps.highlights.models import Reel, ReelClip, Render
+from apps.highlights.plans import plan_of
 from apps.highlights.rendering import remove_render, request_render
 from apps.jobs.models import UNFINISHED, Job, Status
 from apps.matches.files import remove_folder
@@ -21,9 +22,9 @@ from apps.matches.models import Match
 from apps.matches.retiming import Retiming
 from sadc_platform.engine.clips import LONGEST_REEL_SECONDS, SHORTEST_REEL_SECONDS
 from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.media.lettering import check_drawable
 
 MOST_CLIPS = 300
-SHORTEST_CLIP_SECONDS = 0.5
 SETTINGS = ("title", "title_card", "fades", "even_loudness", "vertical")
 
 
@@ -48,17 +49,20 @@ class ClipForm(forms.Form):
     focus = forms.FloatField(min_value=0, max_value=1, required=False)
 
 
-def begin_reel(team: Team, wanted: Wanted, *, length_seconds: int, by: User | None, title: str = "") -> Reel:
+def begin_reel(
+    team: Team, wanted: Wanted, *, length_seconds: int, by: User | None, title: str = "", **style: Any
+) -> Reel:
     """Make a reel of the best clips that fit, ready to be edited or rendered."""
     if not SHORTEST_REEL_SECONDS <= length_seconds <= LONGEST_REEL_SECONDS:
         raise BadInputError(f"A reel lasts from {SHORTEST_REEL_SECONDS} to {LONGEST_REEL_SECONDS} seconds.")
     if wanted.match and not wanted.match.job.is_done:
         raise BadInputError("The match has not been analysed yet.")
+    check_drawable(style.get("title_card", ""))
     if not (clips := best_clips(find_candidates(team, wanted), length_seconds)[:MOST_CLIPS]):
         remedy = "Raise the sensitivity to find more." if wanted.source == MOMENTS else "Widen the choice."
         raise BadInputError(f"No moments are listed, so there is nothing to cut. {remedy}")
     about = wanted.match.title if wanted.match else f"{team.name} {wanted.season}".strip()
-    reel = Reel(team=team, match=wanted.match, title=title or f"{about[:189]} highlights", created_by=by)
+    reel = Reel(team=team, match=wanted.match, title=title or f"{about[:189]} highlights", created_by=by, **style)
     reel.length_seconds, reel.min_score = length_seconds, wanted.min_score
     with transaction.atomic():
         reel.save()
@@ -99,7 +103,10 @@ def read_clips(team: Team, sent: object) -> list[MatchClip]:
 def _clip(number: int, values: Mapping[str, Any], matches: Mapping[UUID, Match]) -> MatchClip:
     if not (match := matches.get(values["match"])):
         raise BadInputError(f"The match of clip {number} has been deleted, or joined to another. Reload the page.")
-    shift = Retiming(match, values["layout"]).shift_at(values["start"])
+    retiming = Retiming(match, values["layout"])
+    shift = retiming.shift_at(values["start"])
+    if abs(retiming.shift_at(values["end"] - 0.01) - shift) > 0.01:
+        raise BadInputError(f"Clip {number} crosses a join between files that have since been moved. Reload the page.")
     start, end = values["start"] + shift, min(values["end"] + shift, match.duration)
     if end - start < min(SHORTEST_CLIP_SECONDS, match.duration) - 0.001:
         raise BadInputError(f"Clip {number} must lie in its match and last at least {SHORTEST_CLIP_SECONDS} s.")
@@ -130,3 +137,12 @@ def remove_match_from_reels(match: Match) -> None:
     for reel in reels:
         if not ReelClip.objects.filter(reel=reel).exists():
             delete_reel(reel)
+
+
+def choose_missing_clips(render: Render) -> None:
+    """The first release chose a reel's clips only as it rendered, so one that it left unfinished has none yet."""
+    reel = render.reel
+    if reel.match and not reel.version and not render.plan["clips"]:
+        wanted = Wanted(MOMENTS, reel.match, min_score=reel.min_score)
+        store_clips(reel, clips := best_clips(find_candidates(reel.team, wanted), reel.length_seconds))
+        render.plan = plan_of(reel, clips)

@@ -12,7 +12,9 @@ from apps.matches.models import Match, Part
 
 
 class ReelQuerySet(TeamScoped["Reel"]):
-    pass
+    def showing(self, match_id: uuid.UUID) -> Self:
+        holding_it = ReelClip.objects.filter(part__match=match_id).values("reel")
+        return self.filter(models.Q(match=match_id) | models.Q(id__in=holding_it))
 
 
 class Reel(models.Model):

@@ -7,7 +7,7 @@ from apps.highlights.clips import MatchClip
 from apps.highlights.models import Reel
 from apps.matches.cutting import cutting_source, keyframes_of
 from apps.matches.files import recording_of
-from apps.matches.models import Part
+from apps.matches.models import Match, Part
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.plan import TITLE_CARD_SECONDS, Piece, PlannedClip, Style
 from sadc_platform.engine.media.render import why_reencoded
@@ -63,6 +63,10 @@ def why_not_copied(plan: Plan) -> str | None:
 
 def cut_list(reel: Reel, clips: Sequence[MatchClip]) -> CutList:
     """Describe a reel by its original files, which are what an editing program will be given."""
+    names: dict[Match, str] = {}
+    for match in dict.fromkeys(clip.match for clip in clips):
+        # Two seasons' matches between the same sides often have one title, and exports tell matches apart by name.
+        names[match] = f"{match.title} ({len(names) + 1})" if match.title in names.values() else match.title
     listed = tuple(
         ListedClip(
             tuple(Cut(_source(part), piece.start, piece.end) for part, piece in clip.pieces),
@@ -70,7 +74,7 @@ def cut_list(reel: Reel, clips: Sequence[MatchClip]) -> CutList:
             label=clip.kind,
             caption=clip.caption,
             clock=clip.clock,
-            match=clip.match.title,
+            match=names[clip.match],
         )
         for clip in clips
     )

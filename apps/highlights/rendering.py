@@ -8,8 +8,9 @@ from django.db import transaction
 from apps.highlights.clips import clips_of
 from apps.highlights.models import Reel, Render
 from apps.highlights.plans import Plan, plan_of
-from apps.jobs.models import STOPPED, JobKind, Queue
+from apps.jobs.models import STOPPED, JobKind, Queue, WebhookEvent
 from apps.jobs.services import enqueue
+from apps.jobs.webhooks import announce
 from sadc_platform.engine.clips import LONGEST_REEL_SECONDS
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.lettering import check_drawable
@@ -61,6 +62,7 @@ def record_render(render: Render, rendered: Rendered, *, name: str, size: int) -
     if not render.is_single_clip:
         for older in Render.objects.filter(reel=render.reel, is_single_clip=False).exclude(pk=render.pk):
             remove_render(older)
+        announce(render.reel.team, WebhookEvent.REEL_READY, reel=render.reel_id)
 
 
 def remove_render(render: Render) -> None:

@@ -1,3 +1,5 @@
+import base64
+import secrets
 import uuid
 from dataclasses import dataclass
 from typing import Self
@@ -69,6 +71,9 @@ class Job(models.Model):
 
     objects = JobQuerySet.as_manager()
 
+    class Meta:
+        indexes = [models.Index(fields=["team", "-created_at"])]
+
     @property
     def is_unfinished(self) -> bool:
         return self.status in UNFINISHED
@@ -84,3 +89,58 @@ class Job(models.Model):
     @property
     def percent(self) -> int:
         return int(100 * self.progress)
+
+
+class WebhookEvent(models.TextChoices):
+    MATCH_ANALYSED = "match.analysed", "A match is analysed"
+    MODEL_TRAINED = "model.trained", "A model is trained"
+    REEL_READY = "reel.ready", "A reel is ready"
+
+
+def new_signing_secret() -> str:
+    return f"whsec_{base64.b64encode(secrets.token_bytes(32)).decode()}"
+
+
+class WebhookQuerySet(TeamScoped["Webhook"]):
+    pass
+
+
+class Webhook(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    team = models.ForeignKey(Team, models.CASCADE, related_name="webhooks")
+    url = models.CharField(max_length=2000)
+    events = models.JSONField()
+    secret = models.CharField(max_length=60, default=new_signing_secret)
+    is_active = models.BooleanField(default=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    objects = WebhookQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["created_at"]
+
+
+class DeliveryQuerySet(TeamScoped["Delivery"]):
+    team_path = "webhook__team"
+
+
+class Delivery(models.Model):
+    """One message to one webhook, with the log of its attempts. It is due no more once it is delivered or given up."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    webhook = models.ForeignKey(Webhook, models.CASCADE, related_name="deliveries")
+    event = models.CharField(max_length=40)
+    body = models.TextField()
+    attempts = models.JSONField(default=list)
+    is_delivered = models.BooleanField(default=False)
+    due_at = models.DateTimeField(null=True, default=timezone.now, db_index=True)
+    created_at = models.DateTimeField(auto_now_add=True, db_index=True)
+
+    objects = DeliveryQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["-created_at"]
+
+    @property
+    def status(self) -> str:
+        return "delivered" if self.is_delivered else "waiting" if self.due_at else "failed"

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
+from uuid import UUID
 
-from apps.matches.models import Match
+from apps.matches.models import Match, Part
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.spans import Span, within
 from sadc_platform.engine.timeline import Timeline
@@ -14,6 +15,14 @@ _STAMPED_PART = re.compile(r"([0-9a-f]{12})-(\d{1,9}(?:\.\d+)?)")
 def layout_stamp(match: Match) -> str:
     """Name each part and its length, briefly enough for an address."""
     return "_".join(f"{part.id.hex[:12]}-{part.duration:.3f}" for part in match.parts.all())
+
+
+def match_now(match_id: UUID, stamp: str) -> UUID:
+    """Return the match that a page's work belongs to: its own, or the one that it has since been joined into."""
+    if (first := _STAMPED_PART.match(stamp)) and not Match.objects.filter(id=match_id).exists():
+        parts = Part.objects.filter(id__range=[UUID(first[1].ljust(32, filler)) for filler in "0f"])
+        return parts.values_list("match_id", flat=True).first() or match_id
+    return match_id
 
 
 class Retiming:

@@ -1,7 +1,7 @@
 import re
 from collections.abc import Mapping, Sequence
 from functools import partial
-from os.path import commonprefix
+from itertools import takewhile
 from pathlib import PurePath
 from typing import Any
 
@@ -11,8 +11,9 @@ from django.forms import DateInput, ModelForm
 
 from apps.accounts.models import Team, User
 from apps.forms import valid
-from apps.jobs.models import Job, JobKind, Queue
+from apps.jobs.models import Job, JobKind, Queue, WebhookEvent
 from apps.jobs.services import enqueue, record_as_done
+from apps.jobs.webhooks import announce
 from apps.matches import playback
 from apps.matches.files import local_path
 from apps.matches.models import DETAILS, FeatureFile, Match, Part
@@ -81,7 +82,8 @@ def fill_in_details(match: Match, others: Sequence[Match]) -> None:
     details = {name: next(filter(None, (getattr(each, name) for each in matches)), "") for name in DETAILS}
     typed = [each.title for each in matches if each.title not in stems]
     # "Final 1st half" and "Final 2nd half" make "Final".
-    shared = commonprefix([re.split(r"[\s_]+", stem) for stem in stems])
+    columns = zip(*(re.split(r"[\s_]+", stem) for stem in stems), strict=False)
+    shared = [words[0] for words in takewhile(lambda words: len(set(words)) == 1, columns)]
     details["title"] = typed[0] if typed else re.sub(r"(?i)(^|\W+)(half|part)?\W*$", "", " ".join(shared))
     update_details(match, details)
 
@@ -129,3 +131,4 @@ def record_analysis(match: Match, *, thumbnail: str) -> None:
     record_layout(match)
     if not match.half_minutes:
         clear_periods(match)
+    announce(match.team, WebhookEvent.MATCH_ANALYSED, match=match.id)

@@ -13,11 +13,11 @@ from django.db import transaction
 from django.db.models import F, Sum
 from django.utils import timezone
 
-from apps.accounts.models import Team, User
+from apps.accounts.models import Role, Team, User
 from apps.matches import services, staging
 from apps.matches.files import local_path, plain_file_name, remove_folder
-from apps.matches.models import Match, Part, Upload, part_folder
-from sadc_platform.engine.errors import BadInputError
+from apps.matches.models import Match, Part, Upload, UploadQuerySet, part_folder
+from sadc_platform.engine.errors import BadFieldError, BadInputError
 from sadc_platform.engine.media.admission import admit
 from sadc_platform.engine.progress import Progress, ignore_progress
 from sadc_platform.engine.sizes import format_size
@@ -28,6 +28,7 @@ IN_PROGRESS_WITHIN = timedelta(minutes=10)
 # Left free for the database and for the features of what is being uploaded.
 SPARE_BYTES = 200 * 10**6
 
+_FORM_OVERHEAD_BYTES = 10_000
 _READ_BYTES = 256 * 2**10
 
 
@@ -43,15 +44,31 @@ class WrongOffsetError(Exception):
     """The server holds more or less of the file than the sender thinks."""
 
 
+def uploads_of(user: User) -> UploadQuerySet:
+    return Upload.objects.for_user(user, Role.ANALYST).filter(user=user)
+
+
+def check_size(size: int) -> None:
+    if size > settings.MAX_FILE_BYTES:
+        limit = format_size(settings.MAX_FILE_BYTES)
+        raise TooLargeError(f"The file is {format_size(size)}, and the limit is {limit} (SADC_MAX_FILE_GB).")
+
+
+def check_room_for_form(user: User, size: int) -> None:
+    """Refuse a whole-file upload before any of it is read. It is stored twice for a moment."""
+    if not Team.objects.for_user(user, Role.ANALYST).exists():
+        raise BadFieldError("team", "Name a team in which you are admin or analyst.")
+    check_size(size - _FORM_OVERHEAD_BYTES)
+    check_space(2 * size)
+
+
 def start_upload(
     team: Team, user: User | None, *, file_name: str, size: int, details: Mapping[str, str], fingerprint: str = ""
 ) -> Upload:
     """Begin an upload. The same fingerprint from the same person gives back the one that is under way."""
     if size == 0:
         raise BadInputError("The file is empty.")
-    if size > settings.MAX_FILE_BYTES:
-        limit = format_size(settings.MAX_FILE_BYTES)
-        raise TooLargeError(f"The file is {format_size(size)}, and the limit is {limit} (SADC_MAX_FILE_GB).")
+    check_size(size)
     details = {name: value for name, value in details.items() if value}
     services.check_details(details)
     fingerprint = hashlib.sha256(fingerprint.encode()).hexdigest() if fingerprint else ""
@@ -60,7 +77,7 @@ def start_upload(
         if fingerprint and (upload := same.first()):
             set_details(upload, details)
             return upload
-        _check_space(size)
+        check_space(size)
         upload = Upload.objects.create(
             team=team,
             user=user,
@@ -73,7 +90,7 @@ def start_upload(
     return upload
 
 
-def _check_space(size: int) -> None:
+def check_space(size: int) -> None:
     under_way = Upload.objects.unfinished().filter(touched_at__gt=timezone.now() - IN_PROGRESS_WITHIN)
     promised = under_way.aggregate(bytes=Sum(F("size") - F("received"), default=0))["bytes"]
     room = max(staging.free_bytes() - promised - SPARE_BYTES, 0)
@@ -167,14 +184,22 @@ def discard_abandoned() -> None:
         upload.delete()
 
 
-def add_file(team: Team, path: Path, *, progress: Progress = ignore_progress) -> tuple[Match, bool]:
+def add_file(
+    team: Team,
+    path: Path,
+    *,
+    name: str = "",
+    details: Mapping[str, str] | None = None,
+    by: User | None = None,
+    progress: Progress = ignore_progress,
+) -> tuple[Match, bool]:
     """Copy a file in as a match, unless the team has it under that name. Return the match and whether it is new."""
     admit(path, max_seconds=settings.MAX_MATCH_SECONDS)
     size = path.stat().st_size
-    alike = Part.objects.filter(match__team=team, file_name=plain_file_name(path.name), size=size)
+    alike = Part.objects.filter(match__team=team, file_name=plain_file_name(name or path.name), size=size)
     if alike and (same := alike.filter(content_hash=staging.content_hash(path)).first()):
         return same.match, False
-    upload = start_upload(team, None, file_name=path.name, size=size, details={})
+    upload = start_upload(team, by, file_name=name or path.name, size=size, details=details or {})
     try:
         with path.open("rb") as file:
             receive(upload, 0, file.read, progress=progress)

@@ -7,16 +7,16 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F
 from django.db.models.functions import Greatest, Least
 
 from apps.accounts.models import Invitation
 from apps.annotations.consensus import note_decision
-from apps.annotations.labelling import cut_into_stretches, labelling_of
+from apps.annotations.labelling import close_to_fans, cut_into_stretches, labelling_of
 from apps.annotations.models import Decision, Event, Labelling, Mark, ReviewClip
 from apps.detection.models import PredictedMoment
 from apps.detection.services import forget_model_predictions
-from apps.highlights.models import Reel, ReelClip
+from apps.highlights.clips import keep_clips_on_their_footage, pieces_by_reel
+from apps.highlights.models import Reel
 from apps.jobs.models import Job, Status
 from apps.matches import periods, services
 from apps.matches.files import recording_of
@@ -89,7 +89,10 @@ def _rearrange(
     before: Sequence[Match], after: Mapping[Match, Sequence[Part]], *, then: Callable[[], None] = lambda: None
 ) -> bool:
     old_periods = [(period, _length(period, match)) for match in before for period in match.periods.all()]
-    half_minutes = next(filter(None, (match.half_minutes for match in before)), None)
+    had_clock = any(match.half_minutes for match in before)
+    # A file with no clock may be a warm-up or the rest of a half. Either guess would put minutes or moments wrong.
+    half_minutes = before[0].half_minutes if all(match.half_minutes for match in before) else None
+    clips = pieces_by_reel(before)
     is_labelled = Labelling.objects.filter(match__in=before).exists()
     _keep_edges_off_new_neighbours([list(match.parts.all()) for match in before], list(after.values()))
     for match, parts in after.items():
@@ -107,7 +110,8 @@ def _rearrange(
             note_decision(match)
         forget_model_predictions(match)
         services.request_refresh(match)
-    return not half_minutes or kept_periods == len(old_periods)
+    keep_clips_on_their_footage(clips)
+    return not had_clock or kept_periods == len(old_periods)
 
 
 def _length(period: Period, match: Match) -> float:
@@ -134,7 +138,7 @@ def _restore_periods(match: Match, old: Sequence[tuple[Period, float]], half_min
 
 
 def _keep_edges_off_new_neighbours(before: Sequence[Sequence[Part]], after: Sequence[Sequence[Part]]) -> None:
-    """A mark or a clip that reaches over a join would reach into other footage once that join is gone."""
+    """A mark that reaches over a join would reach into other footage once that join is gone."""
     joins = {pair for parts in after for pair in pairwise(parts)}
     for earlier, later in (pair for parts in before for pair in pairwise(parts) if pair not in joins):
         for rows, path in (
@@ -145,14 +149,14 @@ def _keep_edges_off_new_neighbours(before: Sequence[Sequence[Part]], after: Sequ
         ):
             rows.objects.filter(**{path: earlier}).update(end=Least("end", earlier.duration))
             rows.objects.filter(**{path: later}).update(start=Greatest("start", 0.0))
-        cut_short = ReelClip.objects.filter(part=earlier, end__gt=earlier.duration)
-        Reel.objects.filter(clips__in=cut_short).update(version=F("version") + 1)
-        cut_short.update(end=earlier.duration)
 
 
 def _absorb(match: Match, others: Sequence[Match]) -> None:
     """Hand on what still points at the emptied matches, and delete them."""
     carry_side([match, *others], match)
+    # Joining must show fans nothing that was closed to them.
+    if Labelling.objects.filter(match__in=[match, *others], is_open=True).count() <= len(others):
+        close_to_fans(match)
     for rows in (Decision, Reel, Upload):
         rows.objects.filter(match__in=others).update(match=match)
     Invitation.objects.filter(match_id__in=[other.id for other in others]).update(match_id=match.id)

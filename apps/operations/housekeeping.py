@@ -2,9 +2,12 @@ from datetime import timedelta
 
 from django.db import close_old_connections
 
+from apps.accounts import retries
 from apps.annotations.consensus import refresh_stale
 from apps.annotations.importing.services import remove_abandoned_drafts
+from apps.jobs.courier import send_due_deliveries
 from apps.jobs.sweeper import sweep_jobs
+from apps.jobs.webhooks import forget_old_deliveries
 from apps.matches.models import Match
 from apps.matches.playback import remove_old_sound_copies
 from apps.matches.uploads import discard_abandoned
@@ -13,6 +16,9 @@ from apps.matches.uploads import discard_abandoned
 def sweep() -> None:
     close_old_connections()
     sweep_jobs()
+    send_due_deliveries()
+    forget_old_deliveries()
+    retries.forget_old()
     discard_abandoned()
     remove_abandoned_drafts()
     remove_old_sound_copies()

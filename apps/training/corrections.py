@@ -19,7 +19,15 @@ from sadc_platform.engine.timeline import format_time
 from sadc_platform.engine.truth import window_edges
 
 
-def add_missed_event(row: ReportMatch, window: int, type_id: uuid.UUID, time: float, *, by: User) -> None:
+def correct_window(row: ReportMatch, window: int, type_id: uuid.UUID | None, time: float, *, by: User) -> None:
+    """Say that an event of a type happened at a time in a window, or with no type that nothing did."""
+    if type_id:
+        _add_missed_event(row, window, type_id, time, by=by)
+    else:
+        _clear_window(row, window, by=by)
+
+
+def _add_missed_event(row: ReportMatch, window: int, type_id: uuid.UUID, time: float, *, by: User) -> None:
     match, (start, end) = _match_and_span(row, window)
     event_type = next((each for each in event_types(match.team) if each.id == type_id and each.is_key_moment), None)
     if event_type is None:
@@ -32,7 +40,7 @@ def add_missed_event(row: ReportMatch, window: int, type_id: uuid.UUID, time: fl
         adjudication.accept(match, uuid.uuid4(), {"type": type_id, "time": time, **edges}, by=by)
 
 
-def clear_window(row: ReportMatch, window: int, *, by: User) -> None:
+def _clear_window(row: ReportMatch, window: int, *, by: User) -> None:
     """Reject the key moments in a window. One that only reaches into it from next door is shortened instead."""
     match, (start, end) = _match_and_span(row, window)
     refresh_events(match)

@@ -204,6 +204,11 @@ class Report(models.Model):
         ordering = ["-created_at"]
 
     @property
+    def own_job(self) -> Job | None:
+        """A shared model's job names the team on whose pages it was trained, which other teams are not told."""
+        return None if self.dataset.is_shared else self.job
+
+    @property
     def title(self) -> str:
         return self.model.name if self.model else excitement.TITLE
 

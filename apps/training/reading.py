@@ -16,7 +16,7 @@ from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.metrics.confusion import CELLS, cell_numbers
 from sadc_platform.engine.reports.scoring import SUBJECT, relabelled
 from sadc_platform.engine.reports.sheet import Result, Sheet
-from sadc_platform.engine.reports.tables import WindowRow
+from sadc_platform.engine.reports.tables import WindowRow, write_window_table
 from sadc_platform.engine.reports.verdict import verdict
 
 
@@ -117,3 +117,25 @@ class Reading:
                 is_event_now=bool(self._sheet_now.is_event[at]),
             )
             yield Window(row, number, cells)
+
+    def window_table(self, cell: str = "") -> bytes:
+        return write_window_table(
+            (each.row.member.file_name, each.cells) for each in self.windows(self.places_in(cell))
+        )
+
+    def as_data(self, *, with_matches: bool) -> dict[str, Any]:
+        """Return every figure, for programs."""
+        matches = [
+            {"id": str(row.id), "match": row.member.match_id and str(row.member.match_id), "title": row.member.title}
+            | each.as_data()
+            for row, each in zip(self.rows, self.subject.by_match, strict=True)
+        ]
+        return {
+            "verdict": self.verdict,
+            "windows": self.subject.as_data(),
+            "corrected": self.corrected.as_data() if with_matches and self.corrected else None,
+            "baselines": {name: result.as_data() for name, result in self.baselines.items()},
+            "epochs": {str(epoch): result.as_data() for epoch, result in self.by_epoch.items()},
+            "matches": matches if with_matches else [],
+            "timed": self.timed,
+        }

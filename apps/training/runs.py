@@ -10,8 +10,9 @@ from django.db import transaction
 
 from apps.accounts.models import Team
 from apps.detection.models import Prediction, TrainedModel
-from apps.jobs.models import Job, JobKind, Queue
+from apps.jobs.models import Job, JobKind, Queue, WebhookEvent
 from apps.jobs.services import enqueue
+from apps.jobs.webhooks import announce
 from apps.matches.files import remove_folder
 from apps.training.datasets import draft_members, freeze, truths_by_side
 from apps.training.examples import usable_members
@@ -89,6 +90,8 @@ def record_model(run: Run, row: TrainedModel, model: Model) -> None:
     row.save()
     run.model, run.kept_epoch, run.labels = row, model.epoch, list(model.labels)
     run.save(update_fields=["model", "kept_epoch", "labels"])
+    if not row.is_shared:
+        announce(row.team, WebhookEvent.MODEL_TRAINED, model=row.id, run=run.id)
 
 
 @transaction.atomic

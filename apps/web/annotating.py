@@ -20,6 +20,7 @@ from apps.annotations.models import Assignment
 from apps.annotations.occurrences import live_marks
 from apps.detection.services import load_detection, usual_detector
 from apps.matches.models import Match
+from apps.matches.retiming import match_now
 from apps.web.access import Request, analysed_match_for, annotatable_match_for
 from apps.web.page_data import occurrences, player_context, stamped
 from apps.web.replies import json_view, showing_errors
@@ -124,13 +125,13 @@ def skip_stretch(request: Request, assignment_id: UUID) -> HttpResponse:
 
 def _save(request: Request, sent: dict[str, Any], match: Match, assignment: Assignment | None) -> dict[str, Any]:
     work = {"marks": sent.get("marks", []), "watched": sent.get("watched", []), "layout": request.GET.get("layout", "")}
-    return {"refused": save_work(match, request.user, assignment, **work)}
+    return {"refused": {mark: str(cause) for mark, cause in save_work(match, request.user, assignment, **work).items()}}
 
 
 @require_POST
 @json_view
 def save_match_work(request: Request, sent: dict[str, Any], match_id: UUID) -> dict[str, Any]:
-    match = analysed_match_for(request, match_id, Role.ANALYST)
+    match = analysed_match_for(request, match_now(match_id, request.GET.get("layout", "")), Role.ANALYST)
     labelling_of(match)
     return _save(request, sent, match, None)
 

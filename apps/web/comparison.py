@@ -10,11 +10,11 @@ from django.views.decorators.http import require_safe
 
 from apps.accounts.models import Role, Team
 from apps.jobs.models import Status
+from apps.matches.streaming import send_bytes, send_figure
 from apps.training import overview
 from apps.training.comparison import Comparison, usual_selection
 from apps.training.models import Report
 from apps.web.access import Request, team_for
-from apps.web.streaming import send_bytes, send_figure
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.reports import figures
 from sadc_platform.engine.reports.tables import write_result_table

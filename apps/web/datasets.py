@@ -14,12 +14,12 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.models import Role
 from apps.forms import valid
+from apps.matches.streaming import stream_file
 from apps.training import datasets, runs
 from apps.training.downloads import request_download
 from apps.training.models import Dataset, Download, Side
 from apps.web.access import Request, team_for
 from apps.web.replies import showing_errors
-from apps.web.streaming import stream_file
 from apps.web.training import number_field
 from sadc_platform.engine.detectors.kinds import RECIPES, WINDOW_SECONDS
 

@@ -1,6 +1,5 @@
 """Label files out."""
 
-from collections.abc import Sequence
 from uuid import UUID
 
 from django import forms
@@ -17,36 +16,24 @@ from apps.forms import valid
 from apps.matches.periods import kick_offs
 from apps.web.access import Request, analysed_match_for, team_for
 from apps.web.replies import showing_errors
-from apps.web.streaming import send_bytes
-from sadc_platform.engine.formats.labels import Label
-from sadc_platform.engine.formats.registry import FORMATS
 from sadc_platform.engine.formats.times import parse_kick_offs
 from sadc_platform.engine.timeline import format_time
-
-_TITLES = {exporting.PAPER: "The paper's CSV (four columns)"} | {name: form.title for name, form in FORMATS.items()}
 
 
 class TeamExportForm(forms.Form):
     format = forms.ChoiceField(
-        choices=[
-            (name, title) for name, title in _TITLES.items() if name == exporting.PAPER or FORMATS[name].names_files
-        ],
+        choices=list(exporting.TEAM_FORMATS.items()),
         initial="csv",
     )
 
 
 class MatchExportForm(forms.Form):
-    format = forms.ChoiceField(choices=list(_TITLES.items()), initial="csv")
+    format = forms.ChoiceField(choices=list(exporting.MATCH_FORMATS.items()), initial="csv")
     kick_offs = forms.CharField(
         label="Kick-off times",
         required=False,
         help_text="For SoccerNet, which counts from each half's start: 0:00, 48:30",
     )
-
-
-def _download(labels: Sequence[Label], name: str, chosen: str, times: Sequence[float] = ()) -> HttpResponse:
-    form, content = exporting.format_behind(chosen), exporting.export(labels, chosen, kick_offs=times)
-    return send_bytes(content, FORMATS[form].media_type, name + FORMATS[form].suffix)
 
 
 @require_safe
@@ -69,11 +56,8 @@ def export_match(request: Request, match_id: UUID) -> HttpResponse:
     match = analysed_match_for(request, match_id, Role.ANALYST)
     with showing_errors(request):
         values, detector = valid(MatchExportForm(request.GET)), request.GET.get("detector", "")
-        if detector in detectors_of(match):
-            labels, name = exporting.prediction_labels(match, detector), f"{match.title} predictions"
-        else:
-            labels, name = exporting.match_labels(match, values["format"]), f"{match.title} labels"
-        return _download(labels, name, values["format"], parse_kick_offs(values["kick_offs"]))
+        detector = detector if detector in detectors_of(match) else ""
+        return exporting.send_match_labels(match, values["format"], detector, parse_kick_offs(values["kick_offs"]))
     return redirect("match_files", match.id)
 
 
@@ -82,5 +66,5 @@ def export_team(request: Request, slug: str) -> HttpResponse:
     team = team_for(request, slug, Role.ANALYST)
     with showing_errors(request):
         chosen = valid(TeamExportForm(request.GET))["format"]
-        return _download(exporting.team_labels(team, chosen), f"{team.name} labels", chosen)
+        return exporting.send_labels(exporting.team_labels(team, chosen), f"{team.name} labels", chosen)
     return redirect("label_files", team.slug)

@@ -11,11 +11,11 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.models import Role
-from apps.detection.services import load_detection
+from apps.detection.services import load_detection, suggested_periods
 from apps.forms import valid
 from apps.jobs.models import Status
 from apps.matches import periods, services
-from apps.matches.files import features_of, local_path
+from apps.matches.files import local_path
 from apps.matches.models import Match, Part
 from apps.matches.retiming import Retiming, layout_stamp
 from apps.operations import arranging
@@ -25,12 +25,12 @@ from apps.web.replies import showing_errors
 from sadc_platform.engine.clock import HALF_MINUTES
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.times import parse_time
-from sadc_platform.engine.halves import suggest_periods
 from sadc_platform.engine.media.tracks import list_tracks
 from sadc_platform.engine.spans import Span
 from sadc_platform.engine.timeline import format_time
 
 MOST_MATCHES_OFFERED = 200
+_JOINED = "The files are now one match, open to fans only if all of them were. Check their order, which is a guess."
 PERIOD_NAMES = ("First half", "Second half", "Extra time, first half", "Extra time, second half", "Shoot-out")
 
 
@@ -51,15 +51,15 @@ class TrackForm(forms.Form):
 @require_safe
 @never_cache
 def footage_page(request: Request, match_id: UUID) -> HttpResponse:
-    match = analysed_match_for(request, match_id, Role.ANALYST)
+    return _page(request, analysed_match_for(request, match_id, Role.ANALYST))
+
+
+def _page(request: Request, match: Match, **typed: Any) -> HttpResponse:
     clock, whistles, asked = periods.clock_of(match), load_detection(match).whistles, HalfForm(request.GET)
     half_minutes = asked.cleaned_data["half_minutes"] if asked.is_valid() else clock.half_minutes or HALF_MINUTES
     shown = clock.periods
     if is_suggesting := asked.is_valid() or not clock.half_minutes:
-        starts, features = match.timeline().part_starts, features_of(match.layout())
-        shown = suggest_periods(
-            whistles, match.duration, features=features, part_starts=starts, half_minutes=half_minutes
-        )
+        shown = suggested_periods(match, half_minutes=half_minutes)
     others = match.team.matches.filter(job__status=Status.DONE).exclude(id=match.id)
     context = player_context(match, whistles=whistles) | {
         "files": [(part, list_tracks(local_path(part.original.name))) for part in match.parts.all()],
@@ -71,7 +71,7 @@ def footage_page(request: Request, match_id: UUID) -> HttpResponse:
         "layout": layout_stamp(match),
         "can_edit": True,
     }
-    return render(request, "footage/page.html", context)
+    return render(request, "footage/page.html", context | typed)
 
 
 def _typed(spans: list[Span], number: int, match: Match) -> tuple[str, str]:
@@ -93,7 +93,14 @@ def set_clock(request: Request, match_id: UUID) -> HttpResponse:
             messages.success(
                 request, "The clock is set. What lies outside play stays out of moments, reels and datasets."
             )
-    return redirect("footage", match.id)
+        return redirect("footage", match.id)
+    starts, ends = ([*request.POST.getlist(name), *[""] * len(PERIOD_NAMES)] for name in ("start", "end"))
+    typed = {
+        "period_rows": list(zip(PERIOD_NAMES, starts, ends, strict=False)),
+        "is_suggesting": False,
+        "has_suggestion": False,
+    }
+    return _page(request, match, half_minutes=request.POST.get("half_minutes", ""), **typed)
 
 
 def _periods_in(typed: Any, match: Match) -> list[Span]:
@@ -126,7 +133,7 @@ def join(request: Request, match_id: UUID) -> HttpResponse:
             )
         messages.error(request, str(error))
     else:
-        messages.success(request, "The files are now one match. Check their order, which is a guess.")
+        messages.success(request, _JOINED)
         _say_if_clock_was_lost(request, has_kept_clock)
     return JsonResponse({}) if is_script else redirect("footage", match.id)
 

@@ -10,9 +10,9 @@ from django.views.decorators.http import require_safe
 
 from apps.matches.files import features_of
 from apps.matches.models import Match, Part, PartQuerySet
+from apps.matches.streaming import stream_file
 from apps.web.access import Request, playable_matches
 from apps.web.page_data import sources
-from apps.web.streaming import stream_file
 from sadc_platform.engine.features import tiles
 
 

@@ -65,8 +65,7 @@ def invite(request: Request, slug: str) -> HttpResponse:
 
 @require_POST
 def revoke(request: Request, invitation_id: UUID) -> HttpResponse:
-    for_fans = Invitation.objects.for_user(request.user, Role.ANALYST).filter(role=Role.FAN)
-    invitation = get_object_or_404(for_fans | Invitation.objects.for_user(request.user, Role.ADMIN), id=invitation_id)
+    invitation = get_object_or_404(Invitation.objects.managed_by(request.user), id=invitation_id)
     members.revoke(invitation)
     messages.success(request, "That link no longer works. People who joined by it are still members.")
     if invitation.match_id and "from_match" in request.POST:

@@ -5,8 +5,7 @@ from uuid import UUID
 
 from django import forms
 from django.core.paginator import Paginator
-from django.db.models import Q
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpResponse
 from django.http.response import HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -15,17 +14,14 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 from apps.accounts.models import Role
 from apps.forms import valid
 from apps.highlights import editing
-from apps.highlights.clips import clips_of
-from apps.highlights.models import Reel, ReelClip, ReelQuerySet, Render
-from apps.highlights.plans import cut_list
+from apps.highlights.files import send_render, send_timeline
+from apps.highlights.models import Reel, ReelQuerySet, Render
 from apps.matches.models import Match
 from apps.web.access import Request, match_for, team_for
 from apps.web.reel_choice import LENGTHS, ChoiceForm, NewReelForm
 from apps.web.replies import showing_errors
-from apps.web.streaming import send_bytes, stream_file
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.timelines.catalogue import TIMELINE_FORMATS, write_timeline
 
 PAGE_SIZE = 25
 
@@ -49,8 +45,7 @@ def _listed(reels: ReelQuerySet) -> ReelQuerySet:
 
 
 def reel_list_context(request: Request, match: Match) -> dict[str, Any]:
-    shows_it = Q(match=match) | Q(id__in=ReelClip.objects.filter(part__match=match).values("reel"))
-    reels = list(_listed(Reel.objects.filter(shows_it))[:PAGE_SIZE])
+    reels = list(_listed(Reel.objects.showing(match.id))[:PAGE_SIZE])
     return {"match": match, "reels": reels, "can_edit": match.team.allows(request.user, Role.ANALYST)}
 
 
@@ -106,16 +101,6 @@ def delete_reel(request: Request, reel_id: UUID) -> HttpResponse:
     return redirect("team_reels", reel.team.slug)
 
 
-def send_render(request: HttpRequest, render: Render | None) -> HttpResponseBase:
-    if render is None or not render.file:
-        raise Http404
-    media_type, suffix = ("video/mp4", "mp4") if render.has_picture else ("audio/mp4", "m4a")
-    name = render.plan["clips"][0]["chapter"].replace(":", ".") if render.is_single_clip else render.reel.title
-    return stream_file(
-        request, render.file.name, media_type, download_name=f"{name}.{suffix}" if "download" in request.GET else None
-    )
-
-
 @require_safe
 def reel_file(request: Request, reel_id: UUID) -> HttpResponseBase:
     return send_render(request, reel_for(request, reel_id, Role.VIEWER).finished)
@@ -130,6 +115,5 @@ def render_file(request: Request, render_id: UUID) -> HttpResponseBase:
 def export_timeline(request: Request, reel_id: UUID, key: str) -> HttpResponse:
     reel = reel_for(request, reel_id, Role.VIEWER)
     with showing_errors(request):
-        content, form = write_timeline(key, cut_list(reel, clips_of(reel))), TIMELINE_FORMATS[key]
-        return send_bytes(content, f"{form.media_type}; charset=utf-8", reel.title + form.suffix)
+        return send_timeline(reel, key)
     return redirect(reel)

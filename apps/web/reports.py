@@ -13,20 +13,19 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.models import Role, Team
 from apps.forms import valid
+from apps.matches.streaming import send_bytes, send_figure
 from apps.training import corrections, overview, reports
 from apps.training.models import Report, ReportMatch
 from apps.training.reading import Reading
 from apps.web.access import Request, team_for
 from apps.web.replies import json_view, showing_errors
 from apps.web.report_context import model_context, scored_context, timed_context, windows_context
-from apps.web.streaming import send_bytes, send_figure
 from apps.web.training import learning_curve
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.metrics.confusion import CELLS
 from sadc_platform.engine.reports import figures
 from sadc_platform.engine.reports.scoring import TUNED
 from sadc_platform.engine.reports.sheet import NEVER
-from sadc_platform.engine.reports.tables import write_window_table
 
 
 class ScopeForm(forms.Form):
@@ -105,8 +104,7 @@ def report_figure(request: Request, slug: str, report_id: UUID, name: str) -> Ht
 def window_table(request: Request, slug: str, report_id: UUID) -> HttpResponse:
     report = _whole_report_for(request, slug, report_id, Role.VIEWER)
     reading, cell = _read(request, report)
-    rows = ((each.row.member.file_name, each.cells) for each in reading.windows(reading.places_in(cell)))
-    return send_bytes(write_window_table(rows), "text/csv; charset=utf-8", f"{report.title} windows.csv")
+    return send_bytes(reading.window_table(cell), "text/csv; charset=utf-8", f"{report.title} windows.csv")
 
 
 @require_POST
@@ -115,10 +113,7 @@ def correct(request: Request, sent: dict[str, Any], slug: str, report_id: UUID) 
     report = _whole_report_for(request, slug, report_id, Role.ANALYST)
     values = valid(CorrectionForm({name: str(value) for name, value in sent.items() if value is not None}))
     row = get_object_or_404(ReportMatch, report=report, id=values["row"])
-    if values["type"]:
-        corrections.add_missed_event(row, values["window"], values["type"], values["time"] or 0, by=request.user)
-    else:
-        corrections.clear_window(row, values["window"], by=request.user)
+    corrections.correct_window(row, values["window"], values["type"], values["time"] or 0, by=request.user)
     return {}
 
 

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.models import Role
 from apps.annotations.review import review_queue, save_answers
+from apps.matches.retiming import match_now
 from apps.web.access import Request, analysed_match_for, annotatable_match_for
 from apps.web.page_data import player_context, stamped
 from apps.web.replies import json_view
@@ -30,5 +31,6 @@ def review_page(request: Request, match_id: UUID) -> HttpResponse:
 @json_view
 def answer(request: Request, sent: dict[str, Any], match_id: UUID) -> dict[str, Any]:
     """Works after the match is closed too: only someone who was shown a clip knows its id."""
-    match, layout = analysed_match_for(request, match_id, Role.FAN), request.GET.get("layout", "")
+    layout = request.GET.get("layout", "")
+    match = analysed_match_for(request, match_now(match_id, layout), Role.FAN)
     return {"refused": save_answers(match, request.user, sent.get("answers"), layout=layout)}

@@ -14,11 +14,11 @@ from apps.detection import activation
 from apps.detection.inference import request_inference
 from apps.detection.models import TrainedModel
 from apps.forms import valid
+from apps.matches.streaming import stream_file
 from apps.training.reports import request_report
 from apps.training.runs import delete_model
 from apps.web.access import Request, analysed_match_for, team_for
 from apps.web.replies import showing_errors
-from apps.web.streaming import stream_file
 from apps.web.training import number_field
 from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.detectors.kinds import WINDOW_SECONDS

@@ -14,7 +14,13 @@ def limit_form_uploads(get_response: Callable[[HttpRequest], HttpResponse]) -> C
     def middleware(request: HttpRequest) -> HttpResponse:
         length = request.headers.get("Content-Length", "")
         is_form = request.content_type == "multipart/form-data"
-        if is_form and length.isdecimal() and float(length) > LARGEST_FILE_BYTES + _FORM_OVERHEAD_BYTES:
+        # The API reads no body until it has checked the token, and has limits of its own.
+        if (
+            is_form
+            and not request.path.startswith("/api/")
+            and length.isdecimal()
+            and float(length) > LARGEST_FILE_BYTES + _FORM_OVERHEAD_BYTES
+        ):
             return render(request, "labels/too_large.html", status=413)
         return get_response(request)
 

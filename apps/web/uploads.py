@@ -9,20 +9,16 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.accounts.models import Role
 from apps.matches import uploads
-from apps.matches.models import DETAILS, Upload, UploadQuerySet
+from apps.matches.models import DETAILS
 from apps.matches.services import DetailsForm
 from apps.web.access import Request, team_for
 from sadc_platform.engine.errors import BadInputError
 
 
-def own_uploads(request: Request) -> UploadQuerySet:
-    return Upload.objects.for_user(request.user, Role.ANALYST).filter(user=request.user)
-
-
 @require_safe
 def upload_page(request: Request, slug: str) -> HttpResponse:
     team = team_for(request, slug, Role.ANALYST)
-    paused = list(own_uploads(request).unfinished().filter(team=team).order_by("touched_at"))
+    paused = list(uploads.uploads_of(request.user).unfinished().filter(team=team).order_by("touched_at"))
     context = {
         "team": team,
         "form": DetailsForm(),
@@ -36,7 +32,7 @@ def upload_page(request: Request, slug: str) -> HttpResponse:
 @require_POST
 def upload_details(request: Request, upload_id: UUID) -> HttpResponse:
     """Change the details that were sent, and leave the others."""
-    upload = get_object_or_404(own_uploads(request), id=upload_id)
+    upload = get_object_or_404(uploads.uploads_of(request.user), id=upload_id)
     try:
         uploads.set_details(upload, {name: request.POST[name] for name in DETAILS if name in request.POST})
     except BadInputError as error:

@@ -9,8 +9,8 @@ from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from apps.highlights.files import send_render
 from apps.highlights.sharing import reel_behind
-from apps.web.reels import send_render
 
 
 @login_not_required

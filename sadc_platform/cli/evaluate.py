@@ -1,7 +1,6 @@
 """`sadc evaluate`: one label file against another, with no database."""
 
 import json
-from dataclasses import asdict
 from pathlib import Path
 
 import click
@@ -24,7 +23,7 @@ def evaluate_files(truth: Path, predictions: Path, *, window: int, as_json: bool
     confusion, mean = found.windows, mean_over_labels(found.by_label)
     if as_json:
         spotting = {**mean, "any_type": found.any_type, "per_label": found.by_label}
-        click.echo(json.dumps({"windows": asdict(confusion) | confusion.figures, "spotting": spotting}))
+        click.echo(json.dumps({"windows": confusion.as_data(), "spotting": spotting}))
         return
     click.echo(f"{confusion.windows:,} windows of {window} s\n\n{matrix_table(confusion)}\n")
     click.echo(table([["", *TITLES.values()], ["Windows", *confusion.figures.values()]]))

@@ -136,6 +136,23 @@ def evaluate(truth: Path, predictions: Path, window: int, form: str, kick_offs: 
 
 
 @sadc.command()
+@click.argument("email")
+@click.option("--name", default="sadc token", help="What the token is for.")
+@click.option("--days", default=365, help="How long it lasts.")
+@click.option("--read-only", "is_read_only", is_flag=True, help="It can change nothing.")
+@click.option("--team", default="", metavar="SLUG", help="Also put the user in this team, making it if need be.")
+@click.option("--role", default="admin", type=click.Choice(["admin", "analyst", "viewer", "fan"]), help="In that team.")
+def token(email: str, team: str, role: str, **chosen: object) -> None:
+    """Print a new API token for a user, who is created if need be."""
+    from sadc_platform.cli.database import open_database
+
+    open_database()
+    from sadc_platform.cli.token import print_token
+
+    print_token(email, team=team, role=role, **chosen)
+
+
+@sadc.command()
 @click.option("--team", default="demo", metavar="SLUG", help="The team to add to. It is made if it does not exist.")
 def demo(team: str) -> None:
     """Generate a few short matches with known events, to try SADC without a recording."""

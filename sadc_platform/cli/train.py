@@ -3,7 +3,6 @@
 import json
 import shutil
 from collections.abc import Mapping
-from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,7 @@ from sadc_platform.engine.detectors.model_file import read_model
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.metrics.confusion import TITLES
 from sadc_platform.engine.reports.scoring import TIMED
-from sadc_platform.engine.reports.sheet import BASELINES, Result
+from sadc_platform.engine.reports.sheet import BASELINES
 
 MOST_MATCHES_LISTED = 12
 _GENERATED = " These matches are generated, and say nothing about accuracy on real ones."
@@ -69,23 +68,13 @@ def _check_destination(out: Path) -> None:
         raise BadInputError(f"{out} exists and is not a model, so it was left alone. Choose another name.") from error
 
 
-def _figures(result: Result) -> dict[str, Any]:
-    return asdict(result.confusion) | result.confusion.figures | {"auc": result.auc, "intervals": result.intervals}
-
-
 def _as_json(run: Run, reading: Reading) -> dict[str, Any]:
-    by_match = zip(reading.rows, reading.subject.by_match, strict=True)
     return {
         "model": {"id": str(run.model_id), "name": run.name, **run.chosen, "kept_epoch": run.kept_epoch},
         "split": {
             side: list(run.dataset.members.filter(side=side).values_list("title", flat=True)) for side in Side.values
         },
-        "verdict": reading.verdict,
-        "windows": _figures(reading.subject),
-        "baselines": {name: _figures(result) for name, result in reading.baselines.items()},
-        "epochs": {epoch: _figures(result) for epoch, result in reading.by_epoch.items()},
-        "matches": [{"title": row.member.title, **asdict(each), **each.figures} for row, each in by_match],
-        "timed": reading.timed,
+        **reading.as_data(with_matches=True),
     }
 
 

@@ -1,13 +1,27 @@
 import shutil
+import uuid
 
 import pytest
 from django.conf import settings as django_settings
+from django.core.files.base import ContentFile
 from django.test import Client
 
+from apps.accounts.members import invite
 from apps.accounts.models import Membership, Role, Team, User
+from apps.accounts.tokens import find_token, issue_token
+from apps.annotations.importing.services import draft_import
 from apps.annotations.labelling import open_to_fans
+from apps.annotations.marks import save_work
+from apps.annotations.sharing import next_assignment
+from apps.highlights.editing import quick_reel
+from apps.highlights.sharing import share
+from apps.jobs.models import Webhook
+from apps.jobs.webhooks import ping
+from apps.matches.event_types import event_types
+from apps.matches.models import Part
 from apps.matches.services import update_details
 from apps.matches.uploads import add_file
+from apps.training.downloads import request_download
 from apps.training.runs import start_runs
 from sadc_platform.cli.add_labels import LabelOptions, add_labels
 from tests.support.labelled import write_script_labels
@@ -111,3 +125,51 @@ def train():
         return run
 
     return run_to_the_end
+
+
+@pytest.fixture
+def fill(add_match, short_clip, sign_in, label_matches, train):
+    def arguments_for_one_of_everything(team, title):
+        other, *_ = label_matches(team, 3, title=title)
+        run = train(team, epochs=1, name=title)
+        run_in_foreground(request_download(run.dataset, run.settings).job)
+        match, uploader = add_match(team, short_clip), sign_in(team, Role.ANALYST)
+        match.title = title
+        match.save()
+        reel = quick_reel(match, length_seconds=30, min_score=0.5, by=uploader.user)
+        run_in_foreground(reel.pending.job)
+        Part.objects.filter(match=match).update(sound_copy=match.parts.get().original.name)
+        ids = {"match_id": match.id, "part_id": match.parts.get().id, "reel_id": reel.id, "job_id": match.job_id}
+        holder = sign_in(team, Role.FAN, name=title)
+        open_to_fans(match, viewers_wanted=3)
+        invitation = invite(team, Role.FAN, days=None, by=uploader.user, match_id=match.id)
+        ids |= {
+            "assignment_id": next_assignment(match, holder.user).id,
+            "membership_id": holder.user.memberships.get().id,
+            "invitation_id": invitation.id,
+            "token": invitation.token,
+            "render_id": reel.finished.pk,
+            "link_id": share(reel, days=None, by=uploader.user).id,
+            "token_id": find_token(issue_token(uploader.user, name=title)).id,
+            "webhook_id": (
+                webhook := Webhook.objects.create(team=team, url=f"https://example.org/{title[:6]}", events=[])
+            ).id,
+            "delivery_id": ping(webhook).id,
+            "version": "any",
+            "run_id": run.id,
+            "model_id": run.model_id,
+            "dataset_id": run.dataset_id,
+            "report_id": run.job.report.id,
+            "row": run.job.report.rows.get().id,
+            "name": "precision-recall",
+            "type_id": event_types(team)[0].id,
+            "import_id": draft_import(team, ContentFile(b"1\t2\tGoal\n", f"{title}.txt"), by=uploader.user).id,
+        }
+        mark = {"id": uuid.uuid4(), "version": 1, "type": ids["type_id"], "time": 3, "start": 2, "end": 4}
+        save_work(match, uploader.user, None, marks=[mark], watched=[])
+        ids |= {"mark_id": mark["id"], "event_id": other.events.first().id, "other": other.id}
+        ids["section"] = match.parts.get().stretches.get().id
+        uploader.holder = holder
+        return uploader, ids | {"slug": team.slug, "level": 0, "index": 0, "uidb36": "1", "key": "a-b"}
+
+    return arguments_for_one_of_everything

@@ -215,6 +215,8 @@ def _place_in_match(group: Group, match: Match, choices: dict[str, Any], earlier
         group.problem = (
             f"It must kick off after the half before and before the match ends, at {format_time(match.duration)}."
         )
+    if group.file != match.file_name and sorted(group.file.split(" + ")) == sorted(match.file_name.split(" + ")):
+        group.problem = "The match's files were in another order when this was exported. Put them in that order first."
     if len(group.labels) > MOST_ROWS_A_MATCH:
         group.problem = f"It has {len(group.labels):,} rows, and one match takes {MOST_ROWS_A_MATCH:,}."
 

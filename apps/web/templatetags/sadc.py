@@ -26,6 +26,7 @@ _TEAM_TABS = (
     ("Label files", "label_files", Role.ANALYST),
     ("Event types", "event_types", Role.ANALYST),
     ("Members", "members", Role.ADMIN),
+    ("Webhooks", "webhooks", Role.ADMIN),
 )
 _MODEL_TABS = (
     ("Models", "models", Role.VIEWER),

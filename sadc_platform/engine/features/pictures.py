@@ -48,7 +48,8 @@ def _filled(values: FloatArray, length: int, usual: FloatArray) -> FloatArray:
 def _paint(values: FloatArray, low: float, high: float, colours: str) -> ByteArray:
     scaled = np.ascontiguousarray((values.T[::-1] - low) / max(high - low, 1e-6), np.float32)
     resized = np.asarray(Image.fromarray(scaled).resize((SIDE, SIDE), Image.Resampling.BILINEAR))
-    return _palette(colours).take((resized * 256).clip(0, 255).astype(np.uint8), axis=0)
+    pixels: ByteArray = _palette(colours).take((resized * 256).clip(0, 255).astype(np.uint8), axis=0)
+    return pixels
 
 
 @cache

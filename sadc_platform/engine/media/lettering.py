@@ -95,6 +95,7 @@ def _paragraphs(text: str) -> list[str]:
     return [line for typed in unicodedata.normalize("NFC", text).splitlines() if (line := one_line(typed))]
 
 
+@cache
 def _shape(letter: str) -> bytes:
     return bytes(_font(24).getmask(letter))
 

@@ -53,6 +53,9 @@ class Confusion:
     def figures(self) -> dict[str, float]:
         return {name: float(value) for name, value in _figures(np.array(self.counts)).items()}
 
+    def as_data(self) -> dict[str, float]:
+        return dict(zip(CELLS, self.counts, strict=True)) | self.figures
+
 
 def _figures(counts: Any) -> dict[str, FloatArray]:
     """A figure with nothing to divide by is 0, as in scikit-learn. (..., 4) -> (...) for each figure."""

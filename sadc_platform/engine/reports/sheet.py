@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -44,6 +45,9 @@ class Result:
     @cached_property
     def auc(self) -> float | None:
         return auc(self.is_event, self.scores)
+
+    def as_data(self) -> dict[str, Any]:
+        return {"title": self.title, **self.confusion.as_data(), "auc": self.auc, "intervals": self.intervals}
 
 
 class Sheet:

@@ -9,6 +9,7 @@ from apps.annotations.consensus import refresh_events
 from apps.annotations.coverage import known_time
 from apps.annotations.exporting import export, match_labels
 from apps.annotations.importing.services import remove_import
+from apps.annotations.labelling import open_to_fans
 from apps.annotations.models import Mark, Stretch
 from apps.detection.services import count_moments, load_detection
 from apps.highlights.choosing import Wanted, find_candidates
@@ -111,6 +112,7 @@ def test_what_reaches_over_a_join_is_cut_back_when_the_join_goes(joined, admin, 
     assert [part for part, _ in clips_of(reel)[0].pieces] == [one, two]
     reorder_parts(joined, [two.id, one.id])
     assert [(part, piece.start) for part, piece in clips_of(reel)[0].pieces] == [(one, pytest.approx(175))]
+    assert [(part, piece.end) for part, piece in clips_of(reel)[1].pieces] == [(two, pytest.approx(190 - one.duration))]
     assert fresh(joined).events.get(id=event_id).end == one.duration
 
 
@@ -137,7 +139,8 @@ def test_the_clock_names_minutes_and_keeps_the_break_out_of_reels_and_datasets(j
 )
 def test_a_clock_that_cannot_be_is_refused(match, admin, start, end, cause):
     typed = {"start": start, "end": end, "half_minutes": 45}
-    assert cause in admin.post(reverse("set_clock", args=[match.id]), typed, follow=True).text
+    page = admin.post(reverse("set_clock", args=[match.id]), typed).text
+    assert (cause in page, f'value="{start[-1]}"' in page) == (True, True)
     assert fresh(match).half_minutes is None
 
 
@@ -222,3 +225,22 @@ def test_a_label_file_about_one_part_labels_only_that_part_and_an_export_comes_b
     remove_import(team.label_imports.get())
     add_labels(team, exported, [], as_it_is)
     assert event_times(fresh(match)) == pytest.approx(true_times(script, offset), abs=0.11)
+
+
+def test_a_join_invents_no_period_opens_nothing_to_fans_and_loses_no_mark_from_an_open_page(halves, admin, team):
+    first, second = halves
+    set_periods(first, [(5, 80), (90, 170)])
+    open_to_fans(first, viewers_wanted=3)
+    save_url = admin.get(reverse("annotate", args=[second.id])).context["page_data"]["saveUrl"]
+    assert not join_matches(first, [second])
+    assert (fresh(first).half_minutes, fresh(first).labelling.is_open) == (None, False)
+    mark = {
+        "id": str(uuid.uuid4()),
+        "version": 1,
+        "type": str(event_types(team)[4].id),
+        "time": 7,
+        "start": 5,
+        "end": 9,
+    }
+    assert admin.post(save_url, {"marks": [mark]}, "application/json").json() == {"refused": {}}
+    assert Mark.objects.filter(id=mark["id"], part__file_name="round-2.m4a", time__range=(6.99, 7.01)).exists()

@@ -236,9 +236,14 @@ def test_a_reel_from_the_first_release_still_plays_and_can_be_edited(video, admi
     old.get_model("highlights", "ReelClip").objects.create(
         reel=before, position=0, part_id=video.parts.get().id, start=4, end=16
     )
+    waiting = Job.objects.create(team=team, kind="render", queue="reels", time_limit_seconds=60)
+    unfinished = old.get_model("highlights", "Reel").objects.create(**row | {"job_id": waiting.id})
     executor = MigrationExecutor(connection)
     executor.migrate(executor.loader.graph.leaf_nodes())
 
     assert admin.get(f"/reels/{before.id}/file").getvalue() == kept.read()
     data = admin.get(f"/reels/{before.id}/").context["page_data"]
     assert (data["reel"]["title"], data["clips"][0]["start"], data["clips"][0]["end"]) == ("match highlights", 4, 16)
+    assert admin.get(f"/reels/{before.id}/output").context["is_current"]
+    run_in_foreground(waiting)
+    assert 20 < Reel.objects.get(id=unfinished.id).finished.duration <= 30

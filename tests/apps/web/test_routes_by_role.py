@@ -4,25 +4,15 @@ import json
 import uuid
 
 import pytest
-from django.core.files.base import ContentFile
 from django.db import transaction
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
-from apps.accounts.members import invite
 from apps.accounts.models import Role, Team
-from apps.annotations.importing.services import draft_import
-from apps.annotations.labelling import open_to_fans
 from apps.annotations.models import Labelling
-from apps.annotations.sharing import next_assignment
-from apps.highlights.editing import quick_reel
-from apps.highlights.sharing import share
-from apps.matches.event_types import event_types
-from apps.matches.models import Part, Upload
+from apps.matches.models import Upload
 from apps.matches.uploads import start_upload
-from apps.training.downloads import request_download
 from tests.support.server import tus_metadata
-from workers.runner import run_in_foreground
 
 ANYONE, SIGNED_IN, SITE_ADMIN, UPLOADER = "anyone", "signed in", "site admin", "the analyst who began it"
 HOLDER = "the fan who holds the stretch"
@@ -87,6 +77,10 @@ ROUTES = {
     "cancel_job": {"POST": Role.ANALYST},
     "retry_job": {"POST": Role.ANALYST},
     "profile": {"GET": SIGNED_IN, "POST": SIGNED_IN},
+    "tokens": {"GET": SIGNED_IN, "POST": SIGNED_IN},
+    "revoke_token": {"POST": UPLOADER},
+    "webhooks": {"GET": Role.ADMIN, "POST": Role.ADMIN},
+    "change_webhook": {"POST": Role.ADMIN},
     "join": {},  # These two are opened by their token alone: see test_members.py.
     "sign_in_link": {},
     "members": {"GET": Role.ADMIN},
@@ -159,46 +153,9 @@ TUS = {
 
 def patterns(resolver=None):
     for entry in (resolver or get_resolver()).url_patterns:
-        yield from patterns(entry) if isinstance(entry, URLResolver) else [entry]
-
-
-@pytest.fixture
-def fill(add_match, short_clip, sign_in, label_matches, train):
-    def arguments_for_one_of_everything(team, title):
-        label_matches(team, 3, title=title)
-        run = train(team, epochs=1, name=title)
-        run_in_foreground(request_download(run.dataset, run.settings).job)
-        match, uploader = add_match(team, short_clip), sign_in(team, Role.ANALYST)
-        match.title = title
-        match.save()
-        reel = quick_reel(match, length_seconds=30, min_score=0.5, by=uploader.user)
-        run_in_foreground(reel.pending.job)
-        Part.objects.filter(match=match).update(sound_copy=match.parts.get().original.name)
-        ids = {"match_id": match.id, "part_id": match.parts.get().id, "reel_id": reel.id, "job_id": match.job_id}
-        holder = sign_in(team, Role.FAN, name=title)
-        open_to_fans(match, viewers_wanted=3)
-        invitation = invite(team, Role.FAN, days=None, by=uploader.user, match_id=match.id)
-        ids |= {
-            "assignment_id": next_assignment(match, holder.user).id,
-            "membership_id": holder.user.memberships.get().id,
-            "invitation_id": invitation.id,
-            "token": invitation.token,
-            "render_id": reel.finished.pk,
-            "link_id": share(reel, days=None, by=uploader.user).id,
-            "version": "any",
-            "run_id": run.id,
-            "model_id": run.model_id,
-            "dataset_id": run.dataset_id,
-            "report_id": run.job.report.id,
-            "row": run.job.report.rows.get().id,
-            "name": "precision-recall",
-            "type_id": event_types(team)[0].id,
-            "import_id": draft_import(team, ContentFile(b"1\t2\tGoal\n", f"{title}.txt"), by=uploader.user).id,
-        }
-        uploader.holder = holder
-        return uploader, ids | {"slug": team.slug, "level": 0, "index": 0, "uidb36": "1", "key": "a-b"}
-
-    return arguments_for_one_of_everything
+        # The API's routes are walked in tests/apps/api/test_by_role.py.
+        if getattr(entry, "namespace", "") != "api":
+            yield from patterns(entry) if isinstance(entry, URLResolver) else [entry]
 
 
 def ask(client, pattern, method, arguments):

@@ -19,6 +19,7 @@ export function listenForKeys(actions) {
 
 function belongsToControl(target, key) {
   if (target.matches('input[type="range"]')) return key.startsWith("arrow");
+  if (target.matches('input[type="checkbox"]')) return key === " ";
   if (target.matches("input, select, video[controls]")) return true;
   return [" ", "enter"].includes(key) && target.matches("button, summary, a");
 }

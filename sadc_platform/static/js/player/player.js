@@ -70,6 +70,7 @@ export class Player extends EventTarget {
   }
 
   seek(seconds) {
+    if (!this.#part) return;
     const wasPlaying = this.isPlaying;
     this.media.preload = "auto";
     // An element that has failed stays failed until it is loaded again.

@@ -52,8 +52,10 @@ export function connectClipList(draft, preview) {
     const ordered = [...rows.values()];
     if (ordered.length !== list.children.length || ordered.some((row, index) => row !== list.children[index])) {
       const focused = document.activeElement;
+      const place = [...list.children].indexOf(focused.parentElement);
       list.replaceChildren(...ordered);
-      if (list.contains(focused)) focused.focus();
+      const nearest = list.contains(focused) ? focused.parentElement : ordered[Math.min(place, ordered.length - 1)];
+      if (place >= 0) (list.contains(focused) && !focused.disabled ? focused : nearest?.firstElementChild)?.focus();
     }
     if (scrolledTo !== draft.selectedId) scrollWithin(list, rows.get((scrolledTo = draft.selectedId)));
     const card = draft.state.settings.title_card.trim() && clips.length ? pageData.titleCardSeconds : 0;

@@ -36,7 +36,8 @@ export class Preview extends EventTarget {
     draft.select(draft.clips[0].id);
     player.seek(draft.selected.start);
     this.#setPlayingReel(true);
-    if (!draft.state.settings.title_card.trim() || !player.part.hasPicture) return this.#playSelected();
+    const hasPicture = draft.clips.some(({ match }) => draft.matches[match].parts.some((part) => part.hasPicture));
+    if (!draft.state.settings.title_card.trim() || !hasPicture) return this.#playSelected();
     find("overlay-title").hidden = false;
     this.#cardTimer = setTimeout(() => this.#playSelected(), 1000 * pageData.titleCardSeconds);
   }
@@ -102,7 +103,7 @@ export class Preview extends EventTarget {
     const { player, stage, draft: { selected: clip, state: { settings }, matches } } = this;
     if (!clip) return;
     // Only playing stops at the clip's end. The timeline can be clicked anywhere in the match.
-    if (!player.isPlaying) player.last = matches[clip.match].duration;
+    if (!player.isPlaying && !player.media.ended) player.last = matches[clip.match].duration;
     const inside = Math.min(player.time - clip.start, clip.end - player.time);
     const isFading = settings.fades && player.isPlaying && inside > -0.1;
     player.media.style.opacity = isFading ? Math.min(inside / FADE_SECONDS, 1) : 1;
