@@ -4,6 +4,7 @@ import sys
 
 from benchmarks.accuracy import accuracy, model_accuracy
 from benchmarks.annotating import consensus, fans, imports
+from benchmarks.api import api
 from benchmarks.commands import detect, formats, reel
 from benchmarks.pages import pages
 from benchmarks.rendering import rendering
@@ -24,6 +25,7 @@ BENCHMARKS = {
         model_accuracy,
         training,
         inference,
+        api,
     )
 }
 

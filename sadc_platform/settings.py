@@ -151,7 +151,7 @@ SPECTACULAR_SETTINGS = {
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "/static/logo.svg",
     "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "validatorUrl": None},
-    "POSTPROCESSING_HOOKS": ["apps.api.schema.describe_errors"],
+    "POSTPROCESSING_HOOKS": ["apps.api.schema.describe_errors", "apps.api.schema.describe_resources"],
 }
 
 STATIC_URL = "static/"

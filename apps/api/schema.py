@@ -68,3 +68,36 @@ def describe_errors(result: dict[str, Any], **_: Any) -> dict[str, Any]:
                         "description": _REFUSALS_OF_CHANGES.get(status, response["description"]),
                     }
     return result
+
+
+_RESOURCES = {
+    "matches": "Upload a recording, and read its moments",
+    "uploads": "Uploads that can resume, by tus 1.0",
+    "parts": "The files of a match",
+    "jobs": "Poll, wait for or cancel slow work",
+    "reels": "Highlights, their clips, and edit lists for other tools",
+    "renders": "The files made of reels",
+    "links": "Share a reel with anyone",
+    "event-types": "What a team marks",
+    "stretches": "The pieces of a match that fans are given",
+    "marks": "What each person saw",
+    "events": "What the marks agree on, and analysts' decisions",
+    "imports": "Label files",
+    "datasets": "Frozen labels to train on",
+    "runs": "Training",
+    "models": "Trained models",
+    "predictions": "Run a model over matches",
+    "reports": "Confusion matrices and baselines",
+    "teams": "Teams and their settings",
+    "members": "Who is in a team, in which role",
+    "invitations": "Links that let people join",
+    "me": "Who the token belongs to",
+    "tokens": "Your tokens",
+    "webhooks": "Be told when something is ready",
+    "deliveries": "What webhooks were sent",
+}
+
+
+def describe_resources(result: dict[str, Any], **_: Any) -> dict[str, Any]:
+    """List them in the order in which a newcomer needs them."""
+    return result | {"tags": [{"name": name, "description": text} for name, text in _RESOURCES.items()]}

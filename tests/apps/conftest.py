@@ -152,7 +152,9 @@ def fill(add_match, short_clip, sign_in, label_matches, train):
             "link_id": share(reel, days=None, by=uploader.user).id,
             "token_id": find_token(issue_token(uploader.user, name=title)).id,
             "webhook_id": (
-                webhook := Webhook.objects.create(team=team, url=f"https://example.org/{title[:6]}", events=[])
+                webhook := Webhook.objects.create(
+                    team=team, url=f"https://example.org/{team.slug}", events=["reel.ready"]
+                )
             ).id,
             "delivery_id": ping(webhook).id,
             "version": "any",

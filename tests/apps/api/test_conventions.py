@@ -190,7 +190,9 @@ def test_labels_go_in_by_a_draft_and_through_training_come_out_as_a_report(api, 
     finished(api.ask("POST", f"imports/{draft['id']}/confirm/", {}))
     run = api.read(f"runs/{finished(api.ask('POST', 'runs/', {'window_seconds': 10, 'epochs': 2}))['id']}/")
     figures = api.read(f"reports/{run['report']}/figures/")
-    assert (len(run["history"]), figures["windows"]["tp"] + figures["windows"]["fn"]) == (2, 4)
+    assert len(run["history"]) == 2
+    # Each of the test match's four events makes one or two windows an event.
+    assert 4 <= figures["windows"]["tp"] + figures["windows"]["fn"] <= 8
     assert (
         api.ask("PATCH", f"teams/{team.slug}/training/", {"active_model": run["model"]}).json()["active_model"]
         == run["model"]

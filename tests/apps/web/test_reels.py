@@ -27,6 +27,7 @@ from sadc_platform.engine.timelines.catalogue import TIMELINE_FORMATS
 from tests.support.recordings import beep_times, ffmpeg, flash_and_beep, flash_times
 from workers.runner import run_in_foreground
 
+EVEN_KEYFRAMES = "-x264-params scenecut=0"
 HOSTILE = '=1+1 <b>&amp; --> "it\'s" 100%'
 
 
@@ -90,9 +91,11 @@ def test_a_short_reel_takes_goals_first_and_an_event_is_not_repeated_as_a_moment
 def test_cuts_across_a_join_and_other_matches_land_where_the_editor_put_them(
     team, admin, add_match, tmp_path, start, why
 ):
-    source = flash_and_beep(tmp_path / "1st half.mp4", 12)
+    source = flash_and_beep(tmp_path / "1st half.mp4", 12, EVEN_KEYFRAMES)
     match, second = add_match(team, source), add_match(team, ffmpeg(tmp_path / "2nd half.mp4", "-i", source, "-c copy"))
-    other = add_match(team, flash_and_beep(tmp_path / "other.mp4", 12, *(("-s 128x72", 50) if why else ())))
+    other = add_match(
+        team, flash_and_beep(tmp_path / "other.mp4", 12, *(("-s 128x72", 50) if why else (EVEN_KEYFRAMES,)))
+    )
     join_matches(match, [second])
     join_at = match.duration
     reel = Reel.objects.create(team=team, title="Both", length_seconds=60, min_score=0.5)
