@@ -183,7 +183,11 @@ class Mark(Contribution, Occurrence):
     assignment = models.ForeignKey(Assignment, models.SET_NULL, null=True, related_name="marks")
 
     class Meta:
-        indexes = [models.Index(fields=["part", "time", "id"])]
+        indexes = [
+            models.Index(fields=["part", "time", "id"]),
+            models.Index(fields=["part", "source", "time", "id"]),
+            models.Index(fields=["event_type", "part", "time"]),
+        ]
 
 
 class Coverage(Contribution):
@@ -201,7 +205,7 @@ class EventQuerySet(TeamScoped["Event"]):
     team_path = "match__team"
 
     def agreed(self) -> Self:
-        return self.filter(status__in=[Event.Status.AGREED, Event.Status.ACCEPTED])
+        return self.filter(status__in=Event.COUNTING)
 
     def decided(self) -> Self:
         return self.filter(status__in=[Event.Status.ACCEPTED, Event.Status.REJECTED])
@@ -215,6 +219,8 @@ class Event(Occurrence):
         OUTVOTED = "outvoted"
         ACCEPTED = "accepted"
         REJECTED = "rejected"
+
+    COUNTING = (Status.AGREED, Status.ACCEPTED)
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     match = models.ForeignKey(Match, models.CASCADE, related_name="events")
@@ -232,7 +238,10 @@ class Event(Occurrence):
 
     class Meta:
         ordering = ["part__position", "time"]
-        indexes = [models.Index(fields=["part", "time", "id"])]
+        indexes = [
+            models.Index(fields=["part", "time", "id"]),
+            models.Index(fields=["part", "time"], condition=models.Q(is_disputed=True), name="disputed_events"),
+        ]
 
     @property
     def is_decided(self) -> bool:

@@ -1,4 +1,4 @@
-"""Find agreed events across a team's matches."""
+"""Find events across a team's matches."""
 
 import re
 from uuid import UUID
@@ -17,7 +17,6 @@ def search_events(
     words: str = "",
 ) -> EventQuerySet:
     """Letter case never matters. A tag must match whole; a side or a player may match in part."""
-    events = events.agreed()
     if event_type:
         events = events.filter(event_type=event_type)
     if season:

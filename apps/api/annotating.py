@@ -15,7 +15,7 @@ from apps.annotations.consensus import refresh_events
 from apps.annotations.coverage import known_time
 from apps.annotations.labelling import labelling_of, matches_to_annotate
 from apps.annotations.marks import span_of
-from apps.annotations.models import Assignment, Stretch
+from apps.annotations.models import Assignment, Decision, Stretch
 from apps.annotations.occurrences import MOST_AT_ONCE
 from apps.api.base import Resource, by_id, filter_set, gone, one_of
 from apps.api.fields import Reference, seconds, span_list
@@ -88,7 +88,7 @@ class SectionSerializer(serializers.Serializer[Any]):
 class ProgressSerializer(serializers.Serializer[Any]):
     watched, only_reviewed = span_list(), span_list()
     agreement = serializers.FloatField(allow_null=True, help_text="Krippendorff's alpha.")
-    stretches = SectionSerializer(many=True)
+    viewers_wanted, stretches = serializers.IntegerField(), SectionSerializer(many=True)
 
 
 class ReviewClipSerializer(serializers.Serializer[Any]):
@@ -105,8 +105,24 @@ class AnswersSerializer(serializers.Serializer[Any]):
     answers = serializers.ListField(child=AnswerSerializer(), max_length=MOST_AT_ONCE)
 
 
+class DecisionSerializer(serializers.ModelSerializer[Decision]):
+    class Meta:
+        model = Decision
+        fields = read_only_fields = ("user", "summary", "made_at")
+
+
 class AnnotatedMatches(Matches):
-    roles = Matches.roles | {"progress": Role.ANALYST, "answer": Role.FAN}
+    roles = Matches.roles | {"progress": Role.ANALYST, "answer": Role.FAN, "decisions": Role.ANALYST}
+
+    def rows(self, role: Role) -> Any:
+        # Answers that were on their way when the match closed are still taken.
+        return Match.objects.for_user(self.user, role) if self.action == "answer" else super().rows(role)
+
+    @extend_schema(responses=DecisionSerializer(many=True))
+    @action(detail=True, pagination_class=None, filter_backends=[])
+    def decisions(self, request: Request, **_: Any) -> Response:
+        """List what analysts have decided, latest first."""
+        return Response(DecisionSerializer(self.get_object().decisions.all(), many=True).data)
 
     @extend_schema(responses={200: ProgressSerializer, 409: None})
     @action(detail=True)
@@ -126,8 +142,9 @@ class AnnotatedMatches(Matches):
             }
             for each in sharing.progress_of(match).stretches
         ]
-        shown = {"watched": known.watched, "only_reviewed": known.only_reviewed, "agreement": labelling_of(match).alpha}
-        return Response(shown | {"stretches": stretches})
+        labelling = labelling_of(match)
+        shown = {"watched": known.watched, "only_reviewed": known.only_reviewed, "agreement": labelling.alpha}
+        return Response(shown | {"viewers_wanted": labelling.viewers_wanted, "stretches": stretches})
 
     @extend_schema(request=SectionSerializer, responses=ProgressSerializer)
     @progress.mapping.post
@@ -143,18 +160,15 @@ class AnnotatedMatches(Matches):
     @action(detail=True, pagination_class=None, filter_backends=[])
     def review(self, request: Request, **_: Any) -> Response:
         """List the quick-review clips that still need your answer."""
-        queue = review.review_queue(self._annotatable(), self.user)
+        queue = review.review_queue(analysed(matches_to_annotate(self.user).get(id=self.get_object().id)), self.user)
         return Response([{"id": clip.id, "span": span} for clip, span in queue.items()])
 
     @extend_schema(request=AnswersSerializer, responses={204: None})
     @review.mapping.post
     def answer(self, request: Request, **_: Any) -> Response:
         """Answer quick-review clips. Those before a refused one are kept."""
-        match, version = self._annotatable(), time.time_ns() // 10**6
+        match, version = analysed(self.get_object()), time.time_ns() // 10**6
         for at, each in enumerate(self.sent(AnswersSerializer)["answers"]):
             for cause in review.save_answers(match, self.user, [each | {"version": version + at}]).values():
                 raise BadFieldError(f"answers.{at}", cause)
         return gone()
-
-    def _annotatable(self) -> Any:
-        return analysed(matches_to_annotate(self.user).get(id=self.get_object().id))

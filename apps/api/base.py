@@ -1,6 +1,7 @@
 """What every resource shares: roles, filters, reading a request, and answering a repeated one as before."""
 
 import hashlib
+import json
 from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any, ClassVar, cast
@@ -10,6 +11,7 @@ from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import exceptions, mixins, permissions, serializers, viewsets
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
@@ -17,6 +19,7 @@ from rest_framework.reverse import reverse
 from apps.accounts import retries
 from apps.accounts.models import KeyedRequest, Role, User
 from apps.api.errors import RefusalError
+from apps.api.strictness import misfits, unknown_names
 from apps.jobs.models import Job
 
 RETRY_HEADER = "Idempotency-Key"
@@ -77,7 +80,12 @@ class Listing(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
         return self.model.objects.none() if is_for_schema else self.prepared(self.rows(self.read_role))
 
     def filter_queryset(self, queryset: Any) -> Any:
-        return super().filter_queryset(queryset) if self.action == "list" else queryset
+        if self.action != "list":
+            return queryset
+        known = [*getattr(getattr(self, "filterset_class", None), "base_filters", ()), "limit", "ordering", "cursor"]
+        if errors := unknown_names(self.request.query_params, known):
+            raise serializers.ValidationError(dict(errors))
+        return super().filter_queryset(queryset)
 
     def check_object_permissions(self, request: Request, obj: Any) -> None:
         role = self.roles.get(
@@ -91,8 +99,15 @@ class Listing(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
             raise exceptions.PermissionDenied("Only a site admin can do this.")
 
     def sent(self, serializer: type[serializers.Serializer[Any]], *, in_query: bool = False) -> dict[str, Any]:
-        data, is_partial = self.request.query_params if in_query else self.request.data, self.request.method == "PATCH"
-        checked = serializer(data=data, partial=is_partial, context=self.get_serializer_context())
+        data: Any = self.request.query_params if in_query else self.request.data
+        checked = serializer(data=data, partial=self.request.method == "PATCH", context=self.get_serializer_context())
+        errors = dict(misfits(checked, data))
+        if errors and self.action == "partial_update":
+            # A client may send back all that it read, with its changes.
+            stored = json.loads(JSONRenderer().render(self.get_serializer(self.get_object()).data))
+            errors = {name: error for name, error in errors.items() if name not in stored or stored[name] != data[name]}
+        if errors:
+            raise serializers.ValidationError(dict(errors))
         checked.is_valid(raise_exception=True)
         return dict(checked.validated_data)
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_field
@@ -53,13 +54,22 @@ def team_in(user: User, sent: Mapping[str, Any], role: Role) -> Team:
 
 
 class TeamField(serializers.SlugField):
-    def __init__(self, role: Role) -> None:
+    def __init__(self, role: Role, *, settled_by: str = "") -> None:
         super().__init__(required=False, help_text="The team's slug. It can be left out if only one would do.")
-        self._role = role
+        self._role, self._settled_by = role, settled_by
 
     def run_validation(self, data: Any = serializers.empty) -> Team:
-        slug = "" if data is serializers.empty else super().run_validation(data)
+        slug = self._implied() if data is serializers.empty else super().run_validation(data)
         return team_named(self.context["request"].user, slug, self._role)
+
+    def _implied(self) -> str:
+        parent: Any = self.parent
+        if self._settled_by in parent.initial_data:
+            # That field reports its own error.
+            with suppress(serializers.ValidationError):
+                row = parent.fields[self._settled_by].run_validation(parent.initial_data[self._settled_by])
+                return str(row.team.slug)
+        return ""
 
 
 def team_slug(path: str = "team") -> serializers.SlugField:

@@ -11,7 +11,7 @@ from rest_framework.response import Response
 
 from apps.accounts.models import Role
 from apps.annotations.importing import services
-from apps.annotations.importing.plan import COVERS_MATCH, COVERS_ROWS, plan_import
+from apps.annotations.importing.plan import COVERS_MATCH, COVERS_ROWS, LEAVE_OUT, NEW_TYPE, Plan, plan_import
 from apps.annotations.models import LabelImport
 from apps.api.base import Resource, filter_set, gone
 from apps.api.errors import RefusalError
@@ -19,7 +19,9 @@ from apps.api.fields import TeamField, team_slug
 from apps.api.jobs import JobSerializer
 from apps.api.match_shapes import match_reference
 from apps.api.matches import declared_bytes
+from apps.matches.event_types import event_types
 from sadc_platform.engine.errors import BadFieldError, BadInputError
+from sadc_platform.engine.event_names import plain_name
 from sadc_platform.engine.formats.labels import LARGEST_FILE_BYTES
 from sadc_platform.engine.formats.times import parse_kick_offs
 from sadc_platform.engine.sizes import format_size
@@ -53,7 +55,7 @@ class OptionsSerializer(serializers.Serializer[Any]):
 
 
 class NewImportSerializer(OptionsSerializer):
-    team, file = TeamField(Role.ANALYST), serializers.FileField()
+    team, file = TeamField(Role.ANALYST, settled_by="match"), serializers.FileField()
     match = match_reference(required=False, help_text="The match that rows with no file name are about.")
     kick_offs = serializers.CharField(required=False, help_text="For SoccerNet: `0:00,48:30`.")
     only_preview = serializers.BooleanField(default=False, help_text="Keep it as a draft, to preview and confirm.")
@@ -111,19 +113,50 @@ class Imports(Resource):
     @action(detail=True)
     def preview(self, request: Request, **_: Any) -> Response:
         """See what a draft would do."""
-        plan = plan_import(self.get_object())
-        bad_rows = [f"{row.place}: {row.cause}" for row in plan.bad_rows[:BAD_ROWS_SHOWN]]
-        counts = {"rows": sum(len(group.labels) for group in plan.groups), "bad_rows": bad_rows}
-        return Response({"format": plan.format, "obstacle": plan.obstacle, **counts, "choices": plan.as_choices()})
+        return _described(plan_import(self.get_object()))
+
+    @extend_schema(request=ChoicesSerializer, responses=PreviewSerializer)
+    @preview.mapping.post
+    def choose(self, request: Request, **_: Any) -> Response:
+        """Change a draft's choices, and see what it would then do."""
+        return _described(self._with_choices(self.get_object()))
+
+    def _with_choices(self, draft: LabelImport) -> Plan:
+        sent = self.sent(ChoicesSerializer)
+        if "types" in sent:
+            sent["types"] = {plain_name(name): choice for name, choice in sent["types"].items()}
+        if tables := [table for table in ("matches", "offsets", "types") if table in sent]:
+            _check_choices(sent, plan_import(draft), draft)
+        return services.preview(draft, sent | {table: draft.choices.get(table, {}) | sent[table] for table in tables})
 
     @extend_schema(request=ChoicesSerializer, responses={202: ImportSerializer})
     @action(detail=True, methods=["post"])
     def confirm(self, request: Request, **_: Any) -> Response:
         """Import a draft, with any choices changed."""
-        draft, choices = self.get_object(), self.sent(ChoicesSerializer)
-        return self.shown(draft, job=draft.job or services.confirm(draft, services.preview(draft, choices)))
+        draft = self.get_object()
+        return self.shown(draft, job=draft.job or services.confirm(draft, self._with_choices(draft)))
 
     def destroy(self, request: Request, **_: Any) -> Response:
         """Take back all that an import added."""
         services.remove_import(self.get_object())
         return gone()
+
+
+def _described(plan: Plan) -> Response:
+    bad_rows = [f"{row.place}: {row.cause}" for row in plan.bad_rows[:BAD_ROWS_SHOWN]]
+    counts = {"rows": sum(len(group.labels) for group in plan.groups), "bad_rows": bad_rows}
+    return Response({"format": plan.format, "obstacle": plan.obstacle, **counts, "choices": plan.as_choices()})
+
+
+def _check_choices(sent: dict[str, Any], plan: Plan, draft: LabelImport) -> None:
+    offered = {
+        "matches": {LEAVE_OUT, *(str(match.id) for match in plan.matches)},
+        "types": {LEAVE_OUT, NEW_TYPE, *(str(each.id) for each in event_types(draft.team))},
+    }
+    for table in ("matches", "offsets", "types"):
+        keys = plan.names if table == "types" else {group.key for group in plan.groups}
+        for key, choice in sent.get(table, {}).items():
+            if key not in keys:
+                raise BadFieldError(f"{table}.{key}", "The preview's `choices` has no such entry.")
+            if table in offered and choice not in offered[table]:
+                raise BadFieldError(f"{table}.{key}", f"Give the id of one of the team's {table}, or `{LEAVE_OUT}`.")

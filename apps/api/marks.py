@@ -18,7 +18,14 @@ from apps.api.base import by_id, filter_set, gone, one_of
 from apps.api.fields import Reference, span_list
 from apps.api.match_shapes import match_reference
 from apps.api.matches import analysed
-from apps.api.occurrences import Occurrences, OccurrenceSerializer, SentOccurrenceSerializer, completed, types_of
+from apps.api.occurrences import (
+    Occurrences,
+    OccurrenceSerializer,
+    SentOccurrenceSerializer,
+    changed,
+    completed,
+    types_of,
+)
 from apps.matches.models import Match, Part
 from sadc_platform.engine.errors import BadFieldError
 
@@ -53,6 +60,18 @@ class WorkSerializer(serializers.Serializer[Any]):
     )
     marks = serializers.ListField(child=SentMarkSerializer(), max_length=MOST_AT_ONCE, default=list)
     watched = span_list(max_length=MOST_AT_ONCE, default=list, help_text="Time that nobody watched counts as unknown.")
+
+    def validate(self, sent: dict[str, Any]) -> dict[str, Any]:
+        if not sent["marks"] and not sent["watched"]:
+            raise serializers.ValidationError({"marks": "Send some marks, or what was watched."}, "required")
+        ids = [each.get("id") for each in sent["marks"]]
+        for at, each in enumerate(ids):
+            if each and each in ids[:at]:
+                raise serializers.ValidationError({f"marks.{at}.id": "An earlier mark has this id."})
+        for at, (start, end) in enumerate(sent["watched"]):
+            if start > end or (start > sent["match"].duration and sent["match"].job.is_done):
+                raise serializers.ValidationError({f"watched.{at}": "It must start before its end and the match's."})
+        return sent
 
 
 class Marks(Occurrences):
@@ -91,7 +110,7 @@ class Marks(Occurrences):
     def partial_update(self, request: Request, **_: Any) -> Response:
         """Change a mark of your own."""
         mark, match, before = self._own()
-        self._save(match, mark.assignment, [completed(before | self.sent(SentOccurrenceSerializer), types_of(match))])
+        self._save(match, mark.assignment, [changed(before, self.sent(SentOccurrenceSerializer), match)])
         return self.shown(mark)
 
     def destroy(self, request: Request, **_: Any) -> Response:

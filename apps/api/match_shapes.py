@@ -123,6 +123,7 @@ class MomentsSerializer(serializers.Serializer[Any]):
 class ExportSerializer(serializers.Serializer[Any]):
     format = serializers.ChoiceField(list(exporting.MATCH_FORMATS), default="csv")
     detector = serializers.CharField(required=False, help_text="Export its moments, and not the agreed events.")
+    kick_offs = serializers.CharField(required=False, help_text="For SoccerNet: `0:00,48:30`. By default, the clock's.")
 
 
 class JoinSerializer(serializers.Serializer[Any]):
@@ -135,7 +136,9 @@ class OrderSerializer(serializers.Serializer[Any]):
 
 class FansSerializer(serializers.Serializer[Any]):
     is_open = serializers.BooleanField()
-    viewers_wanted = serializers.IntegerField(min_value=1, max_value=MOST_VIEWERS_WANTED, default=3)
+    viewers_wanted = serializers.IntegerField(
+        min_value=1, max_value=MOST_VIEWERS_WANTED, required=False, help_text="For each stretch. By default, as before."
+    )
 
 
 class TrackSerializer(serializers.Serializer[Any]):

@@ -3,6 +3,7 @@
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
+from uuid import UUID
 
 from django.core.files.uploadhandler import TemporaryFileUploadHandler
 from django.http import Http404
@@ -16,8 +17,9 @@ from rest_framework.response import Response
 from apps.accounts.models import Role
 from apps.annotations import exporting, labelling
 from apps.api import match_shapes as shapes
-from apps.api.base import FILE, Resource, by_id, filter_set, gone, one_of
+from apps.api.base import FILE, Resource, by_id, filter_set, gone, one_of, started
 from apps.api.errors import RefusalError
+from apps.api.jobs import JobSerializer
 from apps.detection.services import detectors_of, load_detection, moments_in_play, suggested_periods, usual_detector
 from apps.jobs.models import Job, Status
 from apps.matches import periods, services, uploads
@@ -27,6 +29,7 @@ from apps.matches.streaming import stream_file
 from apps.operations import arranging
 from apps.operations.deletion import delete_match
 from sadc_platform.engine.errors import BadFieldError, BadInputError
+from sadc_platform.engine.formats.times import parse_kick_offs
 from sadc_platform.engine.media.tracks import list_tracks
 
 
@@ -106,7 +109,7 @@ class Matches(Resource):
     def moments(self, request: Request, **_: Any) -> Response:
         """Read a detector's moments and scores, as `sadc detect` prints them."""
         match, asked = analysed(self.get_object()), self.sent(shapes.MomentsQuerySerializer, in_query=True)
-        detection = moments_in_play(match, load_detection(match, _detector(match, asked) or usual_detector(match)))
+        detection = moments_in_play(match, load_detection(match, asked_detector(match, asked) or usual_detector(match)))
         clock = periods.clock_of(match)
         events = [asdict(each) | {"clock": clock.text(each.time)} for each in detection.listed(asked["min_score"])]
         heard = {
@@ -121,7 +124,8 @@ class Matches(Resource):
     def labels(self, request: Request, **_: Any) -> Any:
         """Export its agreed events, or a detector's moments."""
         match, asked = analysed(self.get_object()), self.sent(shapes.ExportSerializer, in_query=True)
-        return exporting.send_match_labels(match, asked["format"], _detector(match, asked), periods.kick_offs(match))
+        kick_offs = parse_kick_offs(asked["kick_offs"]) if "kick_offs" in asked else periods.kick_offs(match)
+        return exporting.send_match_labels(match, asked["format"], asked_detector(match, asked), kick_offs)
 
     @extend_schema(responses=FILE)
     @action(detail=True)
@@ -151,19 +155,19 @@ class Matches(Resource):
         match, asked = analysed(self.get_object()), self.sent(shapes.HalfSerializer, in_query=True)
         return Response(asked | {"periods": suggested_periods(match, **asked)})
 
-    @extend_schema(request=shapes.JoinSerializer, responses={202: shapes.MatchSerializer})
+    @extend_schema(request=shapes.JoinSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def join(self, request: Request, **_: Any) -> Response:
         """Make other matches' files parts of this one, in a guessed order."""
         arranging.join_matches(match := self.get_object(), self.sent(shapes.JoinSerializer)["matches"])
-        return self.shown(match, job=Job.objects.get(refreshed_match=match))
+        return _refreshing(match.id)
 
-    @extend_schema(request=shapes.OrderSerializer, responses={202: shapes.MatchSerializer})
+    @extend_schema(request=shapes.OrderSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["put"])
     def order(self, request: Request, **_: Any) -> Response:
         """Put its parts in another order."""
         arranging.reorder_parts(match := self.get_object(), self.sent(shapes.OrderSerializer)["parts"])
-        return self.shown(match, job=Job.objects.get(refreshed_match=match))
+        return _refreshing(match.id)
 
     @extend_schema(request=shapes.FansSerializer)
     @action(detail=True, methods=["put"])
@@ -171,13 +175,19 @@ class Matches(Resource):
         """Open it to fans, or close it."""
         match, sent = analysed(self.get_object()), self.sent(shapes.FansSerializer)
         if sent["is_open"]:
-            labelling.open_to_fans(match, viewers_wanted=sent["viewers_wanted"])
+            wanted = sent.get("viewers_wanted", labelling.labelling_of(match).viewers_wanted)
+            labelling.open_to_fans(match, viewers_wanted=wanted)
         else:
             labelling.close_to_fans(match)
         return self.shown(match)
 
 
-def _detector(match: Match, asked: dict[str, Any]) -> str:
+def _refreshing(match_id: UUID) -> Response:
+    job = Job.objects.get(refreshed_match=match_id)
+    return started(JobSerializer(job).data, job)
+
+
+def asked_detector(match: Match, asked: dict[str, Any]) -> str:
     if (detector := str(asked.get("detector", ""))) and detector not in detectors_of(match):
         raise BadFieldError("detector", "It has no predictions for this match.")
     return detector
@@ -207,16 +217,16 @@ class Parts(Resource):
         """List its audio tracks."""
         return Response(list(map(asdict, list_tracks(local_path(self.get_object().original.name)))))
 
-    @extend_schema(request=shapes.TrackChoiceSerializer, responses={202: shapes.PartSerializer})
+    @extend_schema(request=shapes.TrackChoiceSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["put"])
     def track(self, request: Request, **_: Any) -> Response:
         """Switch to another audio track, once it has been analysed."""
         services.choose_track(part := self.get_object(), self.sent(shapes.TrackChoiceSerializer)["track"])
-        return self.shown(part, job=Job.objects.get(refreshed_match=part.match_id))
+        return _refreshing(part.match_id)
 
-    @extend_schema(request=None, responses={202: shapes.PartSerializer})
+    @extend_schema(request=None, responses={202: JobSerializer})
     @action(detail=True, methods=["post"])
     def separate(self, request: Request, **_: Any) -> Response:
         """Make it a match of its own, with its marks and events."""
-        match, _has_kept_clock = arranging.separate_part(part := self.get_object())
-        return self.shown(part, job=Job.objects.get(refreshed_match=match))
+        match, _has_kept_clock = arranging.separate_part(self.get_object())
+        return _refreshing(match.id)

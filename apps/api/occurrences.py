@@ -43,6 +43,13 @@ def completed(sent: dict[str, Any], types: dict[str, EventType], field: str = "t
     return edges | sent | {"type": kind.id}
 
 
+def changed(before: dict[str, Any], sent: dict[str, Any], match: Match) -> dict[str, Any]:
+    """Apply a change. An edge that is not sent moves with the time."""
+    shift = sent.get("time", before["time"]) - before["time"]
+    edges = {"start": max(before["start"] + shift, 0), "end": before["end"] + shift}
+    return completed(before | edges | sent, types_of(match))
+
+
 class OccurrenceSerializer(serializers.Serializer[Any]):
     id, match = serializers.UUIDField(), serializers.UUIDField(source="part.match_id")
     type, type_name = serializers.UUIDField(source="event_type_id"), serializers.CharField(source="event_type.name")

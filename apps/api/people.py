@@ -44,10 +44,7 @@ class Tokens(Resource):
         return self.user.tokens.all()
 
     def destroy(self, request: Request, **_: Any) -> Response:
-        """Revoke a token.
-
-        A token cannot make another, or a leaked one could outlive its revocation.
-        """
+        """Revoke a token. New ones are made in the browser or with `sadc token`."""
         tokens.revoke_token(self.get_object())
         return gone()
 
@@ -103,7 +100,7 @@ class InvitationSerializer(serializers.ModelSerializer[Invitation]):
 
 
 class NewInvitationSerializer(serializers.Serializer[Any]):
-    team = TeamField(Role.ANALYST)
+    team = TeamField(Role.ANALYST, settled_by="match")
     role = serializers.ChoiceField(Role.choices, default=Role.FAN)
     days = serializers.IntegerField(
         min_value=1, max_value=3650, default=7, allow_null=True, help_text="Null for no end."
@@ -125,11 +122,11 @@ class Invitations(Resource):
 
     @extend_schema(request=NewInvitationSerializer)
     def create(self, request: Request) -> Response:
-        """Make a link into a team. Analysts can invite only fans."""
+        """Make a link into a team. Analysts can invite only fans, to a match."""
         sent = self.sent(NewInvitationSerializer)
         team, role, match = sent["team"], Role(sent["role"]), sent.get("match")
-        if role != Role.FAN and not team.allows(self.user, Role.ADMIN):
-            raise exceptions.PermissionDenied("Only an admin can invite anyone but fans.")
+        if (role != Role.FAN or not match) and not team.allows(self.user, Role.ADMIN):
+            raise exceptions.PermissionDenied("Analysts can invite only fans, and must name a match.")
         if match and match.team != team:
             raise BadFieldError("match", "It is another team's.")
         return self.shown(members.invite(team, role, days=sent["days"], by=self.user, match_id=match and match.id), 201)

@@ -11,10 +11,11 @@ from rest_framework.response import Response
 
 from apps.accounts.models import Role
 from apps.api.base import FILE, Resource, by_id, filter_set, gone, started
+from apps.api.errors import RefusalError
 from apps.api.fields import Number, Reference, seconds, team_in, team_slug
 from apps.api.jobs import JobSerializer
 from apps.api.match_shapes import match_reference
-from apps.api.matches import analysed
+from apps.api.matches import analysed, asked_detector
 from apps.highlights import editing, rendering, sharing
 from apps.highlights.choosing import BOTH, EVENTS, MOMENTS, Wanted
 from apps.highlights.clips import clips_of
@@ -23,6 +24,7 @@ from apps.highlights.models import Reel, Render, ShareLink
 from apps.matches.models import EventType
 from sadc_platform.engine.clips import LONGEST_REEL_SECONDS, SHORTEST_REEL_SECONDS
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
+from sadc_platform.engine.errors import BadFieldError
 from sadc_platform.engine.timelines.catalogue import TIMELINE_FORMATS
 
 _SEARCH = ("side", "player", "tag", "words")
@@ -100,6 +102,9 @@ class NewReelSerializer(StyleSerializer):
         min_value=SHORTEST_REEL_SECONDS, max_value=LONGEST_REEL_SECONDS, default=180
     )
     min_score = Number(min_value=0, max_value=1, default=DEFAULT_MIN_SCORE)
+    detector = serializers.CharField(
+        required=False, help_text="For one match. By default, the one that its page shows."
+    )
     render = serializers.BooleanField(default=True, help_text="False leaves it as a draft.")
 
 
@@ -134,7 +139,12 @@ class Reels(Resource):
         sent = self.sent(NewReelSerializer)
         match = analysed(sent["match"]) if "match" in sent else None
         search = {name: sent.get(name, "") for name in _SEARCH}
-        wanted = Wanted(sent["source"], match, sent.get("season", ""), sent["types"], search, sent["min_score"])
+        if "detector" in sent and not match:
+            raise BadFieldError("detector", "It can be chosen only together with a match.")
+        detector = asked_detector(match, sent) if match else ""
+        wanted = Wanted(
+            sent["source"], match, sent.get("season", ""), sent["types"], search, sent["min_score"], detector=detector
+        )
         team, style = (
             match.team if match else team_in(self.user, sent, Role.ANALYST),
             {name: sent[name] for name in editing.SETTINGS if name in sent},
@@ -148,7 +158,13 @@ class Reels(Resource):
         reel, sent = self.get_object(), self.sent(ReelChangeSerializer)
         clips: Any = ClipSerializer(clips_of(reel), many=True).data
         if "clips" in sent:
-            clips = [each | {"match": each.get("match", {}).get("id")} for each in sent["clips"]]
+            clips = [each | {"match": each["match"]["id"]} for each in sent["clips"]]
+            ours = set(reel.team.matches.filter(id__in=[each["match"] for each in clips]).values_list("id", flat=True))
+            for at, each in enumerate(clips):
+                if each["match"] not in ours:
+                    raise BadFieldError(f"clips.{at}.match", "The reel's team has no such match.")
+        if sent.get("version", reel.version) != reel.version:
+            raise RefusalError(409, "changed", f"The reel has been changed, and its version is now {reel.version}.")
         before = {name: getattr(reel, name) for name in ("version", *editing.SETTINGS)}
         editing.save_reel(reel, before | sent | {"clips": list(clips)})
         return self.shown(reel)
@@ -165,11 +181,13 @@ class Reels(Resource):
         row = rendering.request_render(self.get_object(), only_clip=self.sent(RenderChoiceSerializer).get("clip"))
         return started(RenderSerializer(row).data, row.job)
 
-    @extend_schema(responses=FILE)
+    @extend_schema(responses={**FILE, 409: None})
     @action(detail=True)
     def file(self, request: Request, **_: Any) -> Any:
         """Download its latest render."""
-        return send_render(request._request, self.get_object().finished, as_download=True)
+        if not (finished := self.get_object().finished):
+            raise RefusalError(409, "not_ready", "The reel has no file yet. Render it, and wait for the job.")
+        return send_render(request._request, finished, as_download=True)
 
     @extend_schema(parameters=[TimelineSerializer], responses=FILE)
     @action(detail=True)
@@ -209,6 +227,7 @@ class NewLinkSerializer(serializers.Serializer[Any]):
 
 class Links(Resource):
     model, serializer_class, read_role = ShareLink, LinkSerializer, Role.ANALYST
+    holds_secrets = True
     filterset_class = filter_set("Link", "reel__team", reel=by_id("reel", "The reel's id"))
 
     @extend_schema(request=NewLinkSerializer)

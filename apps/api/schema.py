@@ -44,6 +44,10 @@ class Schema(AutoSchema):
         )
         return [OpenApiParameter("Idempotency-Key", str, OpenApiParameter.HEADER, description=about)]
 
+    def _get_paginator(self) -> Any:
+        """Only lists come in pages. Creating many rows answers with just those."""
+        return super()._get_paginator() if self.method == "GET" else None  # type: ignore[no-untyped-call]
+
     def get_summary(self) -> str | None:
         noun = self.get_tags()[0].replace("-", " ")
         usual = {"list": f"List {noun}", "retrieve": "Read one"}

@@ -22,6 +22,7 @@ from apps.matches.models import EventType
 from apps.operations.demo import request_demo
 from apps.training import datasets, runs
 from apps.training.models import Side
+from sadc_platform.engine.errors import BadFieldError
 
 
 class TeamSerializer(serializers.ModelSerializer[Team]):
@@ -51,6 +52,10 @@ class PlacementSerializer(serializers.Serializer[Any]):
 class SplitSerializer(serializers.Serializer[Any]):
     matches = PlacementSerializer(many=True)
     obstacle = serializers.CharField(read_only=True, help_text="What to label before training can start, if anything.")
+
+
+class SharedSerializer(serializers.Serializer[Any]):
+    is_shared = serializers.BooleanField(default=False, help_text="Of all shared matches. For site admins.")
 
 
 class LeaderSerializer(serializers.Serializer[Any]):
@@ -101,23 +106,32 @@ class Teams(Resource):
         model = active_model(team)
         return Response({"active_model": model and model.id, "is_sharing": hasattr(team, "sharing")})
 
-    @extend_schema(responses=SplitSerializer)
+    @extend_schema(parameters=[SharedSerializer], responses=SplitSerializer)
     @action(detail=True)
     def split(self, request: Request, **_: Any) -> Response:
         """Read the side that each labelled match would be on in a dataset made now."""
         return self._split(self.get_object())
 
+    def _wants_shared(self) -> bool:
+        if is_shared := self.sent(SharedSerializer, in_query=True)["is_shared"]:
+            self.require_site_admin()
+        return bool(is_shared)
+
     def _split(self, team: Team) -> Response:
-        members = datasets.draft_members(team)
+        members = datasets.draft_members(team, is_shared=self._wants_shared())
         sides = [{"match": member.match_id, "side": member.side} for member in members]
         return Response({"matches": sides, "obstacle": runs.obstacle(members, runs.settings_for(members, {}))})
 
-    @extend_schema(request=SplitSerializer, responses=SplitSerializer)
+    @extend_schema(parameters=[SharedSerializer], request=SplitSerializer, responses=SplitSerializer)
     @split.mapping.post
     def change_split(self, request: Request, **_: Any) -> Response:
         """Move some matches to other sides."""
-        team = self.get_object()
-        datasets.set_sides(team, {str(each["match"]): each["side"] for each in self.sent(SplitSerializer)["matches"]})
+        team, moves, is_shared = self.get_object(), self.sent(SplitSerializer)["matches"], self._wants_shared()
+        labelled = {member.match_id for member in datasets.draft_members(team, is_shared=is_shared)}
+        for at, move in enumerate(moves):
+            if move["match"] not in labelled:
+                raise BadFieldError(f"matches.{at}.match", "It is not one of the labelled matches.")
+        datasets.set_sides(team, {str(move["match"]): move["side"] for move in moves}, is_shared=is_shared)
         return self._split(team)
 
     @extend_schema(responses=LeaderSerializer(many=True))

@@ -133,6 +133,7 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 
 @extend_schema_serializer(examples=[OpenApiExample("The paper's model", {"team": "first-team", "kind": "resnet50"})])
 class NewRunSerializer(NewDatasetSerializer, PicturesSerializer):
+    team = TeamField(Role.ADMIN, settled_by="dataset")
     kind = serializers.ChoiceField(list(KINDS), default=Settings.kind)
     epochs, seed = whole_number(EPOCHS), whole_number(SEEDS)
     name = serializers.CharField(max_length=runs.LONGEST_NAME, default="", allow_blank=True)

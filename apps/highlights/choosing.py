@@ -71,7 +71,7 @@ def find_candidates(team: Team, wanted: Wanted) -> list[Found]:
 
 
 def _add_events(found: Mapping[UUID, list[Moment]], matches: Mapping[UUID, Match], wanted: Wanted) -> None:
-    events = search_events(Event.objects.filter(match__in=list(matches)), **wanted.search)  # type: ignore[arg-type]
+    events = search_events(Event.objects.filter(match__in=list(matches)).agreed(), **wanted.search)  # type: ignore[arg-type]
     events = (
         events.filter(event_type__in=wanted.types) if wanted.types else events.filter(event_type__is_key_moment=True)
     )

@@ -60,7 +60,7 @@ def create(
         file_name=metadata.get("filename", ""),
         size=_count(request, "Upload-Length"),
         details={name: metadata[name] for name in DETAILS if name in metadata},
-        fingerprint=metadata.get("fingerprint", ""),
+        fingerprint=metadata.get("fingerprint", request.headers.get("Idempotency-Key", "")),
     )
     return _reply(201, headers={"Location": reverse(upload_route, args=[upload.id])})
 

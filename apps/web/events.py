@@ -55,7 +55,7 @@ def event_search(request: Request, slug: str) -> HttpResponse:
     team = team_for(request, slug, Role.VIEWER)
     refresh_stale(Match.objects.for_user(request.user).filter(team=team), within_seconds=0.2)
     form, events = SearchForm(team, request.GET), Event.objects.for_user(request.user).filter(match__team=team)
-    found = search_events(events, **form.cleaned_data) if form.is_valid() else events.none()
+    found = search_events(events.agreed(), **form.cleaned_data) if form.is_valid() else events.none()
     page = Paginator(
         found.select_related("event_type").prefetch_related("match__parts", "match__periods"), PAGE_SIZE
     ).get_page(request.GET.get("page"))

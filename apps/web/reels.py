@@ -85,7 +85,8 @@ def team_reels(request: Request, slug: str) -> HttpResponse:
 @require_http_methods(["GET", "HEAD", "POST"])
 def new_reel(request: Request, slug: str) -> HttpResponse:
     team, is_sent = team_for(request, slug, Role.ANALYST), request.method == "POST"
-    choice, form = ChoiceForm(team, request.POST if is_sent else request.GET), NewReelForm(request.POST or None)
+    choice = ChoiceForm(team, request.POST if is_sent else request.GET)
+    form = NewReelForm(request.POST if is_sent else None)
     with showing_errors(request):
         if is_sent:
             return redirect(editing.begin_reel(team, choice.wanted(), by=request.user, **valid(form)))

@@ -62,7 +62,7 @@ def test_three_fans_at_once_one_on_a_phone_over_plain_http_and_one_offline(brows
 
         # The first of Flaky's marks arrives, but its reply is lost.
         go_to(flaky, 15)
-        flaky.route("**/work", lambda route: (route.fetch(), route.abort()))
+        flaky.route("**/work*", lambda route: (route.fetch(), route.abort()))
         flaky.keyboard.press("g")
         expect(flaky.locator("#save-status")).to_contain_text("No connection")
         flaky.unroute_all(behavior="wait")
@@ -79,7 +79,7 @@ def test_three_fans_at_once_one_on_a_phone_over_plain_http_and_one_offline(brows
         expect(listed(phone)).to_have_text(["Goal"])
 
         # Still cut off from saving, Flaky reloads.
-        flaky.route("**/work", lambda route: route.abort())
+        flaky.route("**/work*", lambda route: route.abort())
         flaky.context.set_offline(False)
         flaky.reload()
         expect(listed(flaky)).to_have_text(["Goal", "Goal attempt"])
@@ -180,7 +180,7 @@ def test_a_label_file_goes_through_its_preview_to_a_playable_event_and_out_again
     page.get_by_label("Type").select_option(label="Red card")
     page.get_by_role("link", name="Red card 1:45").click()
     page.wait_for_function("player?.readyState > 1 && Math.abs(player.currentTime - 100) < 5")
-    page.get_by_role("link", name="Files", exact=True).click()
+    page.get_by_role("main").get_by_role("link", name="Label files").click()
     with page.expect_download() as download:
         page.get_by_role("button", name="Download").click()
     assert "Red card,100,109,match.mp4" in download.value.path().read_text()

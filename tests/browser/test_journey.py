@@ -53,7 +53,7 @@ def test_from_first_run_to_a_downloaded_reel(browser, match_video, script, tmp_p
         assert (reel.picture.codec, reel.sound.codec) == ("h264", "aac")
         assert 20 < reel.duration <= 30
 
-        page.get_by_role("link", name="Edit").click()
+        page.get_by_role("link", name="Edit", exact=True).click()
         page.get_by_label("Title").fill("Cup replay")
         page.get_by_role("button", name="Save").click()
         page.get_by_role("link", name="All matches").click()

@@ -44,7 +44,7 @@ def test_zooming_fetches_finer_tiles_and_keeps_the_place_under_the_pointer(page,
     open_match(page, match_url)
     width = page.locator("#timeline").bounding_box()["width"]
     page.hover("#timeline", position={"x": width / 4, "y": 110})
-    with page.expect_response("**/tiles/0/*"):
+    with page.expect_response("**/tiles/*/0/*"):
         page.mouse.wheel(0, -750)
     page.click("#timeline", position={"x": width * 3 / 4, "y": 110})
     expect_time(page, 45 + 180 / 8 / 2, within=0.5)

@@ -26,12 +26,13 @@ def freeze_in_mid_job(server, session, path):
 
 
 def assert_one_whole_result(server, session, url, *, deaths):
-    wait_for(lambda: server.query("SELECT status FROM jobs_job") == [("done",)])
-    assert server.query("SELECT attempt, deaths FROM jobs_job") == [(2, deaths)]
+    # The looped sound has gaps, so a playback copy follows the analysis.
+    wait_for(lambda: server.query("SELECT status FROM jobs_job") == [("done",)] * 2)
+    assert server.query("SELECT attempt, deaths FROM jobs_job ORDER BY created_at") == [(2, deaths), (1, 0)]
     assert server.query("SELECT count(*) FROM detection_prediction") == [(1,)]
     assert server.query("SELECT count(*) FROM detection_predictedmoment WHERE score >= 0.5") == [(80,)]
     assert "Key moments" in session.get(url).text
-    assert sorted(path.suffix for path in (server.data / "files/parts").glob("*/*")) == [".jpg", ".m4a", ".npy"]
+    assert sorted(path.suffix for path in (server.data / "files/parts").glob("*/*")) == [".jpg", ".m4a", ".mp4", ".npy"]
     wait_for(lambda: not list((server.data / "scratch").iterdir()))
 
 

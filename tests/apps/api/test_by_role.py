@@ -62,6 +62,7 @@ OPERATIONS = {
     "PUT matches/{matches}/fans/": (ANALYST, {"is_open": False}),
     "GET matches/{matches}/progress/": ANALYST,
     "POST matches/{matches}/progress/": (ANALYST, {"id": "{section}", "is_verified": True}),
+    "GET matches/{matches}/decisions/": ANALYST,
     "GET matches/{matches}/review/": FAN,
     "POST matches/{matches}/review/": (FAN, {"answers": []}),
     "GET parts/{parts}/playback/": FAN,
@@ -76,10 +77,12 @@ OPERATIONS = {
     "POST stretches/{stretches}/skip/": HOLDER,
     "POST events/": (ANALYST, {"match": "{matches}", "type": "{event-types}", "time": 1}),
     "PATCH events/{events}/": ANALYST,
+    "POST events/{events}/accept/": ANALYST,
     "POST events/{events}/reject/": ANALYST,
     "POST events/{events}/reopen/": ANALYST,
     "POST imports/": ANALYST,
     "GET imports/{imports}/preview/": ANALYST,
+    "POST imports/{imports}/preview/": (ANALYST, {"matches": {":": "{matches}"}}),
     "POST imports/{imports}/confirm/": (ANALYST, {"matches": {":": "{matches}"}}),
     "DELETE imports/{imports}/": ANALYST,
     "POST datasets/": (ADMIN, {"team": "{teams}"}),
@@ -123,7 +126,7 @@ IMPOSSIBLE = (
     "DELETE runs/",
     "DELETE reports/",
 )
-HOLD_SECRETS = ("invitations", "webhooks")
+HOLD_SECRETS = ("invitations", "links", "webhooks")
 
 
 def filled(template, ids):

@@ -21,6 +21,11 @@ REFERENCES = {"team": "teams", "match": "matches", "model": "models", "active_mo
 REFERENCES |= {"dataset": "datasets", "type": "event-types", "webhook": "webhooks"}
 
 
+@schemathesis.serializer("application/offset+octet-stream")
+def as_upload_bytes(_context, value):
+    return getattr(value, "data", None) or str(value).encode(errors="replace")
+
+
 def test_the_schema_is_valid_and_made_without_warnings(tmp_path):
     call_command("spectacular", validate=True, fail_on_warn=True, file=tmp_path / "schema.yaml")
     assert "/api/v1/matches/" in (tmp_path / "schema.yaml").read_text()

@@ -64,7 +64,7 @@ def test_events_are_found_across_matches_by_their_details_and_season(admin, matc
     )
 
     def times(**query):
-        return sorted(time for _, time in admin.get("/teams/first-team/events/", query).context["rows"])
+        return sorted(event.time for event, _ in admin.get("/teams/first-team/events/", query).context["rows"])
 
     assert times() == [9, 43, 80]
     assert times(event_type=mark(match, "Goal", 0)["type"]) == times(words="number 9") == [9, 43]

@@ -1,7 +1,7 @@
 import pytest
 
+from apps.matches.streaming import LONGEST_REPLY_BYTES
 from apps.matches.uploads import add_file
-from apps.web.streaming import LONGEST_REPLY_BYTES
 
 
 @pytest.fixture

@@ -54,11 +54,14 @@ for (const name of ["change", "status"]) draft.addEventListener(name, show);
 show();
 
 // What is rendered or exported must be the reel on the screen.
-document.addEventListener("htmx:confirm", (event) => {
-  if (event.target.id !== "render" || draft.isSaved) return;
+document.addEventListener("htmx:confirm", async (event) => {
+  if (event.target.id !== "render") return;
   event.preventDefault();
   const url = event.target.getAttribute("hx-post");
-  draft.save().then((isSaved) => isSaved && htmx.ajax("POST", url, { source: "#output", target: "#output", swap: "outerHTML" }));
+  if (!draft.isSaved && !(await draft.save())) return;
+  // Saving replaces the panel, and htmx drops a request that is queued on an element that goes.
+  while (find("output").matches(".htmx-request")) await new Promise((resume) => setTimeout(resume, 20));
+  htmx.ajax("POST", url, { source: "#output", target: "#output", swap: "outerHTML" });
 });
 for (const link of document.querySelectorAll("[data-after-saving]")) {
   link.addEventListener("click", async (event) => {
