@@ -25,6 +25,7 @@ from apps.jobs.models import Job
 RETRY_HEADER = "Idempotency-Key"
 UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 FILE = {(status, "*/*"): OpenApiResponse(OpenApiTypes.BINARY) for status in (200, 206)}
+FILE_OR_JSON = FILE | {(200, "application/json"): OpenApiResponse(OpenApiTypes.ANY)}
 
 # A request that has gone unanswered for this long died with its process.
 _ABANDONED_AFTER = timedelta(hours=1)

@@ -17,7 +17,7 @@ from rest_framework.response import Response
 from apps.accounts.models import Role
 from apps.annotations import exporting, labelling
 from apps.api import match_shapes as shapes
-from apps.api.base import FILE, Resource, by_id, filter_set, gone, one_of, started
+from apps.api.base import FILE, FILE_OR_JSON, Resource, by_id, filter_set, gone, one_of, started
 from apps.api.errors import RefusalError
 from apps.api.jobs import JobSerializer
 from apps.detection.services import detectors_of, load_detection, moments_in_play, suggested_periods, usual_detector
@@ -119,7 +119,7 @@ class Matches(Resource):
         }
         return Response({"duration": match.duration, "model": detection.model, **heard})
 
-    @extend_schema(parameters=[shapes.ExportSerializer], responses={**FILE, 409: None})
+    @extend_schema(parameters=[shapes.ExportSerializer], responses={**FILE_OR_JSON, 409: None})
     @action(detail=True)
     def labels(self, request: Request, **_: Any) -> Any:
         """Export its agreed events, or a detector's moments."""

@@ -10,7 +10,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.models import Role
-from apps.api.base import FILE, Resource, by_id, filter_set, gone, started
+from apps.api.base import FILE, FILE_OR_JSON, Resource, by_id, filter_set, gone, started
 from apps.api.errors import RefusalError
 from apps.api.fields import Number, Reference, seconds, team_in, team_slug
 from apps.api.jobs import JobSerializer
@@ -189,7 +189,7 @@ class Reels(Resource):
             raise RefusalError(409, "not_ready", "The reel has no file yet. Render it, and wait for the job.")
         return send_render(request._request, finished, as_download=True)
 
-    @extend_schema(parameters=[TimelineSerializer], responses=FILE)
+    @extend_schema(parameters=[TimelineSerializer], responses=FILE_OR_JSON)
     @action(detail=True)
     def timeline(self, request: Request, **_: Any) -> Any:
         """Download it as an edit list, subtitles or chapters."""

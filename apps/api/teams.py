@@ -11,7 +11,7 @@ from apps.accounts.models import Membership, Role, Team
 from apps.accounts.services import create_team
 from apps.annotations import exporting
 from apps.annotations.leaderboard import leaderboard
-from apps.api.base import FILE, Resource, filter_set
+from apps.api.base import FILE_OR_JSON, Resource, filter_set
 from apps.api.fields import Reference, TeamField, team_slug
 from apps.api.jobs import JobSerializer
 from apps.detection.activation import activate, active_model
@@ -140,7 +140,7 @@ class Teams(Resource):
         """Rank the team's fans."""
         return Response(LeaderSerializer(leaderboard(self.get_object()), many=True).data)
 
-    @extend_schema(parameters=[TeamExportSerializer], responses=FILE)
+    @extend_schema(parameters=[TeamExportSerializer], responses=FILE_OR_JSON)
     @action(detail=True)
     def labels(self, request: Request, **_: Any) -> Any:
         """Export every match's agreed events."""
