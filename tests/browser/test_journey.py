@@ -68,5 +68,6 @@ def test_from_first_run_to_a_downloaded_reel(browser, match_video, script, tmp_p
         page.get_by_role("button", name="Try it with generated matches").click()
         expect(page.get_by_text(re.compile(r"\d moments")).first).to_be_visible()
         expect(page.get_by_text("Generated, not a real match").first).to_be_visible()
-        assert errors == []
+        # htmx logs these when a click replaces a poll in flight, as it is told to. A failed request logs others.
+        assert [each for each in errors if not str(each).startswith(("htmx:sendAbort", "htmx:afterRequest"))] == []
     assert "Traceback" not in server.log
