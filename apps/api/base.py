@@ -11,6 +11,7 @@ from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse
 from rest_framework import exceptions, mixins, permissions, serializers, viewsets
+from rest_framework.parsers import MultiPartParser
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -60,6 +61,7 @@ class Listing(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
     lookup_value_regex = UUID_PATTERN
     lookup_url_kwarg = "id"
     holds_secrets = False
+    creates_from_file = False
     _keyed: KeyedRequest | None = None
 
     @property
@@ -75,6 +77,10 @@ class Listing(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
 
     def order_fields(self, name: str) -> Sequence[str]:
         return [name]
+
+    def get_parsers(self) -> Any:
+        is_upload = self.creates_from_file and getattr(self, "action_map", {}).get("post") == "create"
+        return [MultiPartParser()] if is_upload else super().get_parsers()
 
     def get_queryset(self) -> Any:
         is_for_schema = getattr(self, "swagger_fake_view", False)

@@ -5,7 +5,6 @@ from typing import Any
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -80,12 +79,10 @@ class PreviewSerializer(serializers.Serializer[Any]):
 class Imports(Resource):
     model, serializer_class = LabelImport, ImportSerializer
     read_role, filterset_class = Role.ANALYST, filter_set("Import")
+    creates_from_file = True
 
     def prepared(self, rows: Any) -> Any:
         return rows.select_related("team", "job__team")
-
-    def get_parsers(self) -> Any:
-        return [MultiPartParser()] if getattr(self, "action_map", {}).get("post") == "create" else super().get_parsers()
 
     @extend_schema(request=NewImportSerializer, responses=dict.fromkeys((201, 202), ImportSerializer))
     def create(self, request: Request) -> Response:

@@ -10,7 +10,6 @@ from django.http import Http404
 from django_filters import rest_framework as filters
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
-from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 
@@ -48,6 +47,7 @@ class Matches(Resource):
     model, serializer_class, read_role = Match, shapes.MatchSerializer, Role.FAN
     roles = {"destroy": Role.ADMIN, "moments": Role.VIEWER, "labels": Role.ANALYST, "suggested_clock": Role.ANALYST}
     orderings = ("created_at", "title", "duration")
+    creates_from_file = True
     filterset_class = filter_set(
         "Match",
         search=filters.CharFilter(
@@ -64,10 +64,6 @@ class Matches(Resource):
 
     def prepared(self, rows: Any) -> Any:
         return rows.select_related("team", "job__team", "labelling").prefetch_related("parts", "periods")
-
-    def get_parsers(self) -> Any:
-        is_upload = getattr(self, "action_map", {}).get("post") == "create"
-        return [MultiPartParser()] if is_upload else super().get_parsers()
 
     @extend_schema(request=shapes.NewMatchSerializer, responses=dict.fromkeys((200, 202), shapes.MatchSerializer))
     def create(self, request: Request) -> Response:
