@@ -27,6 +27,12 @@ def expect_time(page, seconds, within=1.5):
     page.wait_for_function(f"player.readyState > 1 && Math.abs(player.currentTime - {seconds}) < {within}")
 
 
+def expect_to_have_played_from(page, seconds):
+    """Playing from the start instead would not get there before the wait runs out."""
+    page.wait_for_function(f"player.readyState > 1 && player.currentTime > {seconds + 1}", timeout=1000 * seconds)
+    assert page.evaluate("player.currentTime") < seconds + 20
+
+
 def test_no_video_is_fetched_before_a_click_on_the_timeline_seeks(page, match_url):
     fetched = []
     page.on("request", lambda request: fetched.append(request.url))
@@ -90,10 +96,20 @@ def test_highlights_only_plays_each_moment_and_stops(page, match_url, starts):
 )
 def test_other_formats_play_and_seek(page, site, match_video, starts, tmp_path, name, encoding):
     open_match(page, site.upload(site.session, ffmpeg(tmp_path / name, "-t 70 -i", match_video, encoding)))
-    expect(page.locator("#play")).to_be_enabled()
     page.locator(".moment").first.click()
-    expect_time(page, starts[0] + 1.5, within=0.5)
+    expect_to_have_played_from(page, starts[0])
     expect(page.locator(".stage canvas")).to_be_visible(visible=not name.endswith(".ts"))
+
+
+def test_a_moment_that_is_clicked_before_there_is_a_copy_plays_when_one_comes(
+    page, site, match_video, starts, tmp_path
+):
+    recording = ffmpeg(tmp_path / "late.ts", "-t 70 -i", match_video, "-c:v copy -c:a ac3")
+    with site.held("reels"):
+        page.goto(site.upload(site.session, recording))
+        page.locator(".moment").first.click()
+        expect(page.locator("#play")).to_be_disabled()
+    expect_to_have_played_from(page, starts[0])
 
 
 def test_pages_fit_a_phone(page, site, match_url):

@@ -9,7 +9,7 @@ import sqlite3
 import subprocess
 import sys
 import time
-from contextlib import closing, suppress
+from contextlib import closing, contextmanager, suppress
 
 import psutil
 import requests
@@ -85,6 +85,16 @@ class Server:
         """Return the worker for a queue, followed by everything that it has started."""
         [worker] = [child for child in psutil.Process(self.process.pid).children() if child.cmdline()[-1:] == [queue]]
         return [worker, *worker.children(recursive=True)]
+
+    @contextmanager
+    def held(self, queue):
+        """Keep a queue's jobs waiting."""
+        worker = self.worker(queue)[0]
+        worker.suspend()
+        try:
+            yield
+        finally:
+            worker.resume()
 
     def query(self, sql):
         with closing(sqlite3.connect(self.data / "sadc.sqlite3", timeout=30)) as database, database:

@@ -60,7 +60,7 @@ export class Player extends EventTarget {
 
   /** Take up better files for the same parts, without losing the place. */
   upgrade(parts) {
-    const [time, wasPlaying] = [this.time, this.isPlaying];
+    const [time, wasPlaying] = [this.time, this.isPlaying || (this.#wantsToPlay && !this.isReady)];
     this.#parts = parts;
     const part = parts.find(({ start }) => start === this.#part.start);
     if (part.url === this.#part.url) return;
@@ -120,8 +120,9 @@ export class Player extends EventTarget {
   }
 
   #start() {
-    if (!this.isReady) return;
+    // With no file yet, it starts when one comes.
     this.#wantsToPlay = true;
+    if (!this.isReady) return;
     // The promise is rejected by a pause that comes first, which is no error; real ones fire "error".
     this.media.play().catch(() => {});
   }
