@@ -1,7 +1,6 @@
 """Time whole inference jobs in one warm process, and the bare forward pass beside them. Prints JSON."""
 
 import json
-import shutil
 import statistics
 import time
 from collections import defaultdict
@@ -14,10 +13,11 @@ from sadc_platform.cli.database import load_django
 def main():
     from apps.detection.inference import request_inference
     from apps.detection.models import Prediction, TrainedModel
-    from apps.matches.files import hear
+    from apps.matches.files import cache_folder
     from apps.matches.models import Match
     from sadc_platform.engine.detectors.neural.backbones import embedder
     from sadc_platform.engine.detectors.neural.weights import find_weights
+    from sadc_platform.stores import store
     from workers.runner import run_in_foreground
 
     match, times = Match.objects.get(title="90-minutes"), defaultdict(list)
@@ -27,7 +27,7 @@ def main():
         for kind in ("resnet50", "spotter"):
             model = TrainedModel.objects.filter(kind=kind).first()
             Prediction.objects.filter(detector=model.detector).delete()
-            shutil.rmtree(hear(match.layout()).cache, ignore_errors=True)
+            store().delete(f"{cache_folder(match.parts.all()[0].id)}/")
             started = time.perf_counter()
             run_in_foreground(job := request_inference(model, match.team, match))
             times[kind].append(time.perf_counter() - started)

@@ -6,8 +6,8 @@ from urllib.parse import urlsplit
 import django_stubs_ext
 import environ
 
-from sadc_platform import limits
-from sadc_platform.data_folder import data_folder, private_file, secret_key
+from sadc_platform import backing_services, limits
+from sadc_platform.data_folder import data_folder, secret_key
 from sadc_platform.engine.errors import BadInputError
 
 # Lets classes such as ModelForm[Match] carry their types at run time.
@@ -21,16 +21,23 @@ SCRATCH_DIR = DATA_DIR / "scratch"
 QUEUE_DIR = DATA_DIR / "queue"
 MEDIA_ROOT = DATA_DIR / "files"
 FILE_UPLOAD_TEMP_DIR = DATA_DIR / "incoming"
-FILE_UPLOAD_PERMISSIONS = 0o600
-FILE_UPLOAD_DIRECTORY_PERMISSIONS = 0o700
-for _folder in (SCRATCH_DIR, QUEUE_DIR, MEDIA_ROOT, FILE_UPLOAD_TEMP_DIR):
+COPIES_DIR = DATA_DIR / "copies"
+LOCKS_DIR = DATA_DIR / "locks"
+for _folder in (SCRATCH_DIR, QUEUE_DIR, MEDIA_ROOT, FILE_UPLOAD_TEMP_DIR, COPIES_DIR, LOCKS_DIR):
     _folder.mkdir(mode=0o700, exist_ok=True)
 
-MAX_FILE_BYTES = limits.max_file_bytes()
+DATABASES = {"default": backing_services.database(DATA_DIR)}
+REDIS_URL = backing_services.redis_url()
+S3_URL = backing_services.bucket_url()
+
+MAX_FILE_BYTES = limits.max_file_bytes(in_a_bucket=bool(S3_URL))
 MAX_MATCH_SECONDS = limits.max_match_seconds()
+MAX_DECODING_BYTES = limits.max_decoding_bytes()
+WEB_PROCESSES = limits.web_processes()
+TEAM_QUOTA_BYTES = limits.team_quota_bytes()
 
 DEBUG = False
-SECRET_KEY = secret_key(DATA_DIR)
+SECRET_KEY = _env.str("SADC_SECRET_KEY", "") or secret_key(DATA_DIR)
 
 # `sadc serve` fills in both of these from its --host and --port, unless the operator has.
 PUBLIC_URL: str = _env.str("SADC_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
@@ -103,15 +110,6 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
-    "default": {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": private_file(DATA_DIR / "sadc.sqlite3"),
-        "CONN_MAX_AGE": None,
-        # A deferred transaction that turns to writing fails at once instead of waiting its turn.
-        "OPTIONS": {"transaction_mode": "IMMEDIATE", "timeout": 30, "init_command": "PRAGMA journal_mode=WAL"},
-    }
-}
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 # Rate limits are counted here, so every web process must see the same cache.
@@ -121,8 +119,7 @@ CACHES = {
         "LOCATION": "cache",
         "OPTIONS": {"MAX_ENTRIES": 100_000},
     },
-    # Counting every API request in the database would make reading contend with writing.
-    "throttle": {"BACKEND": "django.core.cache.backends.locmem.LocMemCache", "OPTIONS": {"MAX_ENTRIES": 100_000}},
+    "passing": backing_services.passing_cache(),
 }
 
 API_REQUESTS_PER_MINUTE = limits.api_requests_per_minute()
@@ -192,8 +189,8 @@ USE_I18N = False
 LOGGING = {
     "version": 1,
     "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "formatters": {"plain": {"()": "sadc_platform.logs.JobFormatter"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "apps": {"level": limits.log_level()}},
 }

@@ -10,7 +10,7 @@ from apps.detection.services import forget_predictions, save_detection
 from apps.jobs.attempts import Attempt
 from apps.matches import services
 from apps.matches.cutting import keyframes_of
-from apps.matches.files import recording_in, stored_features
+from apps.matches.files import local_path, recording_in, stored_features
 from apps.matches.models import Match, Part, part_folder
 from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.features.extract import ends_early, extract_features
@@ -66,9 +66,11 @@ def analyse_match(attempt: Attempt) -> None:
 
 def _hear(attempt: Attempt, part: Part, progress: Progress) -> _Heard:
     track = part.track if part.wanted_track is None else part.wanted_track
-    recording = recording_in(part.original.name, track)
     if part.feature_files.filter(track=track).exists():
-        return _Heard(part, recording, stored_features(part.id, track, part.duration), "")
+        return _Heard(part, recording_in(part.original.name, track), stored_features(part.id, track, part.duration), "")
+    # Fetching a file whole is much quicker than reading all of it by ranges.
+    local_path(part.original.name)
+    recording = recording_in(part.original.name, track)
     features = extract_features(recording, max_seconds=settings.MAX_MATCH_SECONDS, progress=progress)
     np.save(attempt.scratch / "features.npy", features.frames)
     # A part never gets shorter, or the marks near its end would fall into the next.

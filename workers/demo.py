@@ -1,6 +1,6 @@
 from apps.jobs.attempts import Attempt
+from apps.matches.content_hash import content_hash
 from apps.matches.models import Part, part_folder
-from apps.matches.staging import content_hash
 from apps.operations.demo import demo_script, file_name, record_generated_match
 from sadc_platform.engine.generated.match import write_match
 from sadc_platform.engine.media.probe import probe

@@ -4,13 +4,15 @@ import mmap
 import os
 import threading
 import time
+from contextlib import suppress
 from typing import Any
 
+import psutil
 from celery.signals import worker_shutting_down
-from django.db import close_old_connections
 
 from apps.jobs.attempts import attempt_job
 from sadc_platform.celery import RUN_JOB_TASK, app
+from sadc_platform.connections import wait_for_database
 from workers.runner import do_step
 
 __all__ = ["app"]
@@ -24,10 +26,19 @@ _STOPPING, _BUSY = 0, 1
 def run_job(job_id: str) -> None:
     _flags[_BUSY] = True
     try:
-        close_old_connections()
-        attempt_job(job_id, do_step, is_stopping=lambda: bool(_flags[_STOPPING]))
+        wait_for_database()
+        attempt_job(job_id, do_step, is_stopping=lambda: bool(_flags[_STOPPING]), abort=_abort)
     finally:
         _flags[_BUSY] = False
+
+
+def _abort() -> None:
+    """End this pool process and all that it has started. Celery replaces it."""
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            child.kill()
+    _flags[_BUSY] = False
+    os._exit(1)
 
 
 @worker_shutting_down.connect

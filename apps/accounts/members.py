@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from apps.accounts.models import Invitation, Membership, Role, SignInLink, Team, User, hashed, new_token
 from sadc_platform.engine.errors import BadInputError
+from sadc_platform.locks import take_turn
 
 SIGN_IN_LINK_LASTS = timedelta(days=1)
 
@@ -27,6 +28,7 @@ def revoke(invitation: Invitation) -> None:
 @transaction.atomic
 def accept(invitation: Invitation, user: User) -> None:
     """Give someone an invitation's role. Whoever already has as much keeps theirs and uses nothing up."""
+    take_turn(invitation.team_id)
     if invitation.team.allows(user, Role(invitation.role)):
         return
     closed_at = None if invitation.role == Role.FAN else timezone.now()
@@ -50,6 +52,7 @@ def add_member(team: Team, user: User, role: Role) -> None:
 
 @transaction.atomic
 def change_role(membership: Membership, role: Role) -> None:
+    take_turn(membership.team_id)
     if role != Role.ADMIN:
         _step_down(membership)
     Membership.objects.filter(id=membership.id).update(role=role)
@@ -58,12 +61,13 @@ def change_role(membership: Membership, role: Role) -> None:
 @transaction.atomic
 def remove(membership: Membership) -> None:
     """End someone's access. Their marks stay."""
+    take_turn(membership.team_id)
     _step_down(membership)
     membership.delete()
 
 
 def _step_down(membership: Membership) -> None:
-    admins = membership.team.memberships.select_for_update().filter(role=Role.ADMIN)
+    admins = membership.team.memberships.filter(role=Role.ADMIN)
     if [admin.id for admin in admins] == [membership.id] and not membership.user.is_superuser:
         raise BadInputError(f"{membership.user} is the team's only admin. Make someone else an admin first.")
     # Otherwise an admin could let themselves back in with a link that they made earlier.

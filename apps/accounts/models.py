@@ -7,6 +7,7 @@ from django.conf import settings
 from django.contrib.auth.base_user import BaseUserManager
 from django.contrib.auth.models import AbstractUser, AnonymousUser
 from django.core.serializers.json import DjangoJSONEncoder
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -77,6 +78,13 @@ class Team(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     slug = models.SlugField(unique=True)
     name = models.CharField(max_length=100)
+    quota_gb = models.FloatField(
+        "storage quota (GB)",
+        null=True,
+        blank=True,
+        validators=[MinValueValidator(0), MaxValueValidator(1e9)],
+        help_text="For its recordings, as they were uploaded. Leave it empty for the site's usual quota.",
+    )
     created_at = models.DateTimeField(auto_now_add=True)
 
     objects = TeamQuerySet.as_manager()
@@ -196,3 +204,9 @@ class KeyedRequest(models.Model):
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["user", "key"], name="one_request_per_key")]
+
+
+class SigningKey(models.Model):
+    """The one key that all of an installation's machines sign with, where they share nothing but the database."""
+
+    key = models.TextField()

@@ -8,6 +8,7 @@ from django.utils.text import slugify
 
 from apps.accounts.models import Membership, Role, Team, User
 from sadc_platform.engine.errors import BadInputError
+from sadc_platform.locks import take_turn
 
 SETUP_LINK_SECONDS = 24 * 3600
 _LONGEST_SLUG = 50
@@ -35,6 +36,7 @@ def _setup_signer() -> signing.TimestampSigner:
 
 @transaction.atomic
 def create_site_admin(*, email: str, password: str, name: str, team_name: str) -> User:
+    take_turn(None)
     if not needs_setup():
         raise BadInputError("This site already has its admin.")
     admin = User.objects.create_superuser(email, password, name=name)
@@ -45,6 +47,7 @@ def create_site_admin(*, email: str, password: str, name: str, team_name: str) -
 
 @transaction.atomic
 def create_team(name: str, *, admin: User) -> Team:
+    take_turn(None)
     stem = slugify(name)[: _LONGEST_SLUG - 6] or "team"
     slugs = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
     team = Team.objects.create(name=name, slug=next(slug for slug in slugs if not Team.objects.filter(slug=slug)))

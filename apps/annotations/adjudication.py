@@ -16,6 +16,7 @@ from apps.matches.event_types import event_types
 from apps.matches.models import Match
 from sadc_platform.engine.errors import BadFieldError, BadInputError
 from sadc_platform.engine.timeline import format_time
+from sadc_platform.locks import take_turn
 
 _GONE = "The marks behind this event have changed since the page was drawn. Look at it again."
 
@@ -25,6 +26,7 @@ def _deciding(match: Match, user: User) -> Iterator[list[str]]:
     labelling_of(match)
     log: list[str] = []
     with transaction.atomic():
+        take_turn(match.team_id)
         note_decision(match)
         yield log
         Decision.objects.bulk_create(Decision(match=match, user=user, summary=line) for line in log)

@@ -19,6 +19,7 @@ from apps.matches.event_types import event_types
 from apps.matches.models import Match, MatchQuerySet
 from sadc_platform.engine.consensus.inputs import Ruling
 from sadc_platform.engine.consensus.vote import Candidate, reach_consensus
+from sadc_platform.locks import take_turn
 
 _DERIVED = ("event_type_id", "part_id", "status", "is_disputed", "watchers", "mark_ids", *TIMES, *DESCRIPTIONS)
 
@@ -58,6 +59,7 @@ def refresh_events(match: Match) -> None:
     standings = electorate.standings(consensus.tallies)
 
     with transaction.atomic():
+        take_turn(match.team_id)
         # Another vote, or an analyst's decision, may have changed the events since they were read.
         untouched = Labelling.objects.filter(match=match, agreed_revision=labelling.agreed_revision)
         summary = {"alpha": consensus.alpha, "alpha_by_type": consensus.alpha_by_kind, "agreed_at": timezone.now()}

@@ -66,8 +66,7 @@ def add_coverage(match: Match, user: User, spans: Iterable[Span], *, source: Sou
     """Add to what someone has watched, inside the caller's transaction. Return whether any of it was new."""
     has_grown = False
     for part, inside in by_part(match, spans):
-        rows = Coverage.objects.select_for_update()
-        row, _ = rows.get_or_create(part=part, user=user, source=source, is_trusted=is_trusted)
+        row, _ = Coverage.objects.get_or_create(part=part, user=user, source=source, is_trusted=is_trusted)
         if (grown := merged([*row.spans, *inside], bridge=_SLIVER_SECONDS)) != merged(row.spans):
             row.spans, has_grown = grown, True
             row.save(update_fields=["spans"])

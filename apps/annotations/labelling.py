@@ -10,6 +10,7 @@ from apps.annotations.models import Labelling, Stretch
 from apps.jobs.models import Status
 from apps.matches.models import Match, MatchQuerySet, Part
 from sadc_platform.engine.errors import BadInputError
+from sadc_platform.locks import take_turn
 
 STRETCH_SECONDS = 180
 MOST_VIEWERS_WANTED = 20
@@ -28,6 +29,7 @@ def labelling_of(match: Match) -> Labelling:
     if match.job.status != Status.DONE:
         raise BadInputError("The match has not been analysed yet.")
     with transaction.atomic():
+        take_turn(match.team_id)
         labelling, is_new = Labelling.objects.get_or_create(match=match)
         if is_new:
             cut_into_stretches(match)

@@ -17,6 +17,7 @@ from apps.matches.models import Match
 from apps.matches.retiming import Retiming
 from sadc_platform.engine.errors import BadFieldError, BadInputError
 from sadc_platform.engine.spans import Span, within
+from sadc_platform.locks import take_turn
 
 MOST_MARKS_IN_A_STRETCH = 500
 
@@ -59,6 +60,7 @@ def save_work(
             refused[str(sent.get("id"))] = error
 
     with transaction.atomic():
+        take_turn(match.team_id)
         is_locked = assignment is not None and not _keep_alive(assignment)
         has_changed = False
         for row in rows:
@@ -96,7 +98,7 @@ def _keep_alive(assignment: Assignment) -> bool:
 
 
 def _store(row: Mark, match: Match, *, is_locked: bool) -> bool:
-    stored = Mark.objects.select_for_update().filter(id=row.id).first()
+    stored = Mark.objects.filter(id=row.id).first()
     if stored and (stored.user_id != row.user_id or stored.part_id not in match.part_starts()):
         raise BadFieldError("id", "This id is taken.")
     if stored and stored.version >= row.version:

@@ -7,7 +7,7 @@ from django.db.models import Count, Q
 from apps.accounts.models import Role, User
 from apps.annotations.coverage import add_coverage, stretch_spans, viewing_of
 from apps.annotations.labelling import labelling_of, note_change
-from apps.annotations.models import Assignment, Labelling, Mark, ReviewAnswer, ReviewClip, Source
+from apps.annotations.models import Assignment, Mark, ReviewAnswer, ReviewClip, Source
 from apps.annotations.occurrences import checked_batch, cleaned, place
 from apps.detection.services import load_detection, usual_detector
 from apps.matches.models import Match
@@ -17,6 +17,7 @@ from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.review_clips import PickedClip, least_certain_clips, pick_review_clips
 from sadc_platform.engine.spans import Span, seconds_in, within
+from sadc_platform.locks import take_turn
 
 
 class AnswerForm(forms.Form):
@@ -61,7 +62,7 @@ def _pick_clips(match: Match, detector: str) -> None:
         return
     detection = load_detection(match, detector)
     with transaction.atomic():
-        Labelling.objects.select_for_update().get(match=match)
+        take_turn(match.team_id)
         rows = list(stored)
         picked_parts = {row.part_id for row in rows}
         for clip in pick_review_clips(detection.listed(), match.duration, seed=match.id.int):
@@ -95,6 +96,7 @@ def save_answers(match: Match, user: User, answers: object, *, layout: str = "")
 @transaction.atomic
 def _save_answer(match: Match, user: User, sent: object, retiming: Retiming) -> None:
     """Label a clip with a type, or with nothing. A later answer from the same person replaces an earlier one."""
+    take_turn(match.team_id)
     values, is_trusted = cleaned(AnswerForm, sent), match.team.allows(user, Role.ANALYST)
     clip = ReviewClip.objects.filter(part__match=match, id=values["id"]).first()
     event_type = match.team.event_types.filter(id=values["type"]).first()

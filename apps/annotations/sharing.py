@@ -18,6 +18,7 @@ from apps.matches.models import Match
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.spans import Span, seconds_in, within
 from sadc_platform.engine.timeline import format_time
+from sadc_platform.locks import take_turn
 
 ABANDONED_AFTER = timedelta(minutes=5)
 SHARE_TO_WATCH = 0.9
@@ -74,6 +75,7 @@ def progress_of(match: Match) -> Progress:
 @transaction.atomic
 def next_assignment(match: Match, user: User, *, offer_skipped: bool = True) -> Assignment | None:
     """Return the stretch that someone has in hand, or else the one that most needs them, or None if none does."""
+    take_turn(match.team_id)
     theirs = list(Assignment.objects.filter(stretch__part__match=match, user=user).order_by("active_at"))
     if in_hand := next((each for each in theirs if each.state == Assignment.State.OPEN), None):
         in_hand.save(update_fields=["active_at"])

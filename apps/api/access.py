@@ -1,10 +1,12 @@
 """Who is asking, and how often they may."""
 
 import time
+from contextlib import suppress
 from typing import Any
 
 from django.conf import settings
 from django.core.cache import caches
+from redis import RedisError
 from rest_framework import authentication, exceptions, permissions, throttling
 from rest_framework.request import Request
 
@@ -41,9 +43,12 @@ class Throttle(throttling.BaseThrottle):
     """Counts each user's requests by the minute."""
 
     def allow_request(self, request: Request, view: Any) -> bool:
-        key, counts = f"{request.user.pk} {time.time() // 60}".replace(" ", "-"), caches["throttle"]
-        counts.add(key, 0, timeout=120)
-        return bool(counts.incr(key) <= settings.API_REQUESTS_PER_MINUTE)
+        key, counts = f"requests-{request.user.pk}-{time.time() // 60}", caches["passing"]
+        # While Redis is away, or when it is emptied between these two calls, requests pass uncounted.
+        with suppress(RedisError, ValueError):
+            counts.add(key, 0, timeout=120)
+            return bool(counts.incr(key) <= settings.API_REQUESTS_PER_MINUTE)
+        return True
 
     def wait(self) -> float:
         return 60 - time.time() % 60

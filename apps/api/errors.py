@@ -11,16 +11,11 @@ from rest_framework import exceptions, serializers
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
-from apps.matches.uploads import NoSpaceError, TooLargeError
+from apps.matches.room import NoRoomError
 from apps.operations.arranging import NotReadyError
 from sadc_platform.engine.errors import BadFieldError, BadInputError
 
 _NOT_FOUND = "There is no such thing, or it is not yours to see."
-_STATUSES: dict[type, tuple[int, str]] = {
-    TooLargeError: (413, "too_large"),
-    NoSpaceError: (507, "no_space"),
-    NotReadyError: (409, "not_ready"),
-}
 
 
 class ErrorSerializer(serializers.Serializer[Any]):
@@ -42,8 +37,12 @@ class RefusalError(exceptions.APIException):
 def as_response(error: Exception, context: dict[str, Any]) -> Response | None:
     if isinstance(error, BadFieldError):
         error = exceptions.ValidationError({error.field: [error.cause]})
+    elif isinstance(error, NoRoomError):
+        error = RefusalError(error.status, error.code, str(error))
+    elif isinstance(error, NotReadyError):
+        error = RefusalError(409, "not_ready", str(error))
     elif isinstance(error, BadInputError):
-        error = RefusalError(*_STATUSES.get(type(error), (400, "invalid")), str(error))
+        error = RefusalError(400, "invalid", str(error))
     elif isinstance(error, Http404 | ObjectDoesNotExist):
         error = exceptions.NotFound(_NOT_FOUND)
     elif isinstance(error, SuspiciousOperation | UnreadablePostError):

@@ -14,6 +14,7 @@ from apps.api.base import Resource, filter_set, one_of
 from apps.api.fields import Number, team_slug
 from apps.jobs import services
 from apps.jobs.models import Job, Status
+from sadc_platform.connections import release_while_waiting
 
 LONGEST_WAIT_SECONDS = 30
 _LOOK_EVERY_SECONDS = 0.05
@@ -71,6 +72,7 @@ class Jobs(Resource):
         """Read a job, or wait for it to end."""
         job, deadline = self.get_object(), time.monotonic() + self.sent(WaitSerializer, in_query=True)["wait"]
         while time.monotonic() < deadline and Job.objects.filter(id=job.id).unfinished().exists():
+            release_while_waiting()
             time.sleep(_LOOK_EVERY_SECONDS)
         return self.shown(job)
 

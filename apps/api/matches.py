@@ -22,14 +22,15 @@ from apps.api.jobs import JobSerializer
 from apps.detection.services import detectors_of, load_detection, moments_in_play, suggested_periods, usual_detector
 from apps.jobs.models import Job, Status
 from apps.matches import periods, services, uploads
-from apps.matches.files import local_path
+from apps.matches.files import tracks_of
 from apps.matches.models import DETAILS, Match, Part
+from apps.matches.room import NoRoomError, check_room_for_form
 from apps.matches.streaming import stream_file
 from apps.operations import arranging
 from apps.operations.deletion import delete_match
+from sadc_platform.connections import release_while_waiting
 from sadc_platform.engine.errors import BadFieldError, BadInputError
 from sadc_platform.engine.formats.times import parse_kick_offs
-from sadc_platform.engine.media.tracks import list_tracks
 
 
 def analysed(match: Match) -> Match:
@@ -71,7 +72,8 @@ class Matches(Resource):
 
         A file that the team already has under that name is not added again, and gets 200. Use `uploads` to resume.
         """
-        uploads.check_room_for_form(self.user, declared_bytes(request))
+        check_room_for_form(self.user, declared_bytes(request))
+        release_while_waiting()
         request._request.upload_handlers = [TemporaryFileUploadHandler(request._request)]
         sent = self.sent(shapes.NewMatchSerializer)
         details, file = {name: str(sent[name] or "") for name in DETAILS if name in sent}, sent["file"]
@@ -79,7 +81,7 @@ class Matches(Resource):
             match, is_new = uploads.add_file(
                 sent["team"], Path(file.temporary_file_path()), name=file.name, details=details, by=self.user
             )
-        except (uploads.TooLargeError, uploads.NoSpaceError):
+        except NoRoomError:
             raise
         except BadInputError as error:
             raise BadFieldError("file", error) from error
@@ -211,7 +213,7 @@ class Parts(Resource):
     @action(detail=True, pagination_class=None, filter_backends=[])
     def tracks(self, request: Request, **_: Any) -> Response:
         """List its audio tracks."""
-        return Response(list(map(asdict, list_tracks(local_path(self.get_object().original.name)))))
+        return Response(list(map(asdict, tracks_of(self.get_object()))))
 
     @extend_schema(request=shapes.TrackChoiceSerializer, responses={202: JobSerializer})
     @action(detail=True, methods=["put"])

@@ -7,6 +7,7 @@ from apps.detection.models import Activation, TrainedModel
 from apps.jobs.models import Job
 from sadc_platform.engine.detectors import excitement
 from sadc_platform.engine.errors import BadInputError
+from sadc_platform.locks import take_turn
 
 
 def active_model(team: Team) -> TrainedModel | None:
@@ -26,6 +27,7 @@ def check_usable(model: TrainedModel, team: Team) -> None:
 
 @transaction.atomic
 def activate(team: Team, model: TrainedModel | None) -> None:
+    take_turn(team.id)
     if model:
         check_usable(model, team)
     if model != active_model(team):

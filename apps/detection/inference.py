@@ -11,6 +11,7 @@ from apps.jobs.models import STOPPED, UNFINISHED, Job, JobKind, Queue, Status
 from apps.jobs.services import enqueue
 from apps.matches.models import Match, MatchQuerySet
 from sadc_platform.engine.detectors.detection import Detection
+from sadc_platform.locks import take_turn
 
 INFER = JobKind("infer", Queue.INFERENCE, time_limit_seconds=2 * 3600)
 # Kept out of the way of new uploads.
@@ -20,6 +21,7 @@ INFER_ALL = JobKind("infer-all", Queue.TRAINING, time_limit_seconds=7 * 24 * 360
 @transaction.atomic
 def request_inference(model: TrainedModel, team: Team, match: Match | None = None) -> Job:
     """Run a model over one match, or over each of the team's that it has not heard."""
+    take_turn(team.id)
     check_usable(model, team)
     same = Job.objects.filter(team=team, inference__model=model, inference__match=match)
     if under_way := same.unfinished().first():

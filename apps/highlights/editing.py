@@ -1,7 +1,6 @@
 """Begin, change and delete reels."""
 
 from collections.abc import Mapping, Sequence
-from functools import partial
 from typing import Any
 from uuid import UUID
 
@@ -17,12 +16,13 @@ from apps.highlights.models import Reel, ReelClip, Render
 from apps.highlights.plans import plan_of
 from apps.highlights.rendering import remove_render, request_render
 from apps.jobs.models import UNFINISHED, Job, Status
-from apps.matches.files import remove_folder
+from apps.jobs.spare_files import discard_folder
 from apps.matches.models import Match
 from apps.matches.retiming import Retiming
 from sadc_platform.engine.clips import LONGEST_REEL_SECONDS, SHORTEST_REEL_SECONDS
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.lettering import check_drawable
+from sadc_platform.locks import take_turn
 
 MOST_CLIPS = 300
 SETTINGS = ("title", "title_card", "fades", "even_loudness", "vertical")
@@ -65,6 +65,7 @@ def begin_reel(
     reel = Reel(team=team, match=wanted.match, title=title or f"{about[:189]} highlights", created_by=by, **style)
     reel.length_seconds, reel.min_score = length_seconds, wanted.min_score
     with transaction.atomic():
+        take_turn(team.id)
         reel.save()
         store_clips(reel, clips)
     return reel
@@ -85,6 +86,7 @@ def save_reel(reel: Reel, sent: Mapping[str, Any]) -> None:
     values, clips = cleaned(ReelForm, dict(sent)), read_clips(reel.team, sent.get("clips"))
     changes = {name: values[name] for name in SETTINGS} | {"title": values["title"] or reel.title}
     with transaction.atomic():
+        take_turn(reel.team_id)
         if not Reel.objects.filter(id=reel.id, version=values["version"]).update(version=F("version") + 1, **changes):
             raise BadInputError("This reel has been changed somewhere else. Reload the page to see it as it is now.")
         store_clips(reel, clips)
@@ -117,7 +119,8 @@ def _clip(number: int, values: Mapping[str, Any], matches: Mapping[UUID, Match])
 
 @transaction.atomic
 def delete_reel(reel: Reel) -> None:
-    transaction.on_commit(partial(remove_folder, reel.folder))
+    take_turn(reel.team_id)
+    discard_folder(reel.folder)
     Job.objects.filter(render__reel=reel).delete()
     reel.delete()
 

@@ -1,8 +1,5 @@
 """Ask for a reel or a single clip as a file, and keep only the files that are still wanted."""
 
-from functools import partial
-
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from apps.highlights.clips import clips_of
@@ -10,12 +7,14 @@ from apps.highlights.models import Reel, Render
 from apps.highlights.plans import Plan, plan_of
 from apps.jobs.models import STOPPED, JobKind, Queue, WebhookEvent
 from apps.jobs.services import enqueue
+from apps.jobs.spare_files import discard_file
 from apps.jobs.webhooks import announce
 from sadc_platform.engine.clips import LONGEST_REEL_SECONDS
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.lettering import check_drawable
 from sadc_platform.engine.media.plan import Rendered
 from sadc_platform.engine.timeline import format_time
+from sadc_platform.locks import take_turn
 
 RENDER = JobKind("render", Queue.REELS, time_limit_seconds=6 * 3600)
 SINGLE_CLIPS_KEPT = 10
@@ -43,7 +42,8 @@ def request_render(reel: Reel, *, only_clip: int | None = None) -> Render:
         plan = {"style": plan["style"] | {"title_card": ""}, "clips": [plan["clips"][only_clip]]}
     check_plan(plan)
     with transaction.atomic():
-        Reel.objects.select_for_update().get(id=reel.id)
+        take_turn(reel.team_id)
+        reel.refresh_from_db(fields=["version"])
         earlier = list(Render.objects.filter(reel=reel, is_single_clip=is_single_clip).select_related("job"))
         render = next((each for each in earlier if each.plan == plan and each.job.status not in STOPPED), None)
         others = [each for each in earlier if each != render]
@@ -66,6 +66,5 @@ def record_render(render: Render, rendered: Rendered, *, name: str, size: int) -
 
 
 def remove_render(render: Render) -> None:
-    if render.file:
-        transaction.on_commit(partial(default_storage.delete, str(render.file.name)))
+    discard_file(render.file.name)
     render.job.delete()

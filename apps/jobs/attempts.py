@@ -1,8 +1,6 @@
 """One worker's try at one job: its heartbeat, its progress, and the single commit that publishes its result."""
 
-import errno
 import logging
-import os
 import shutil
 import threading
 import time
@@ -11,16 +9,20 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from django.conf import settings
-from django.core.files import File
-from django.core.files.storage import default_storage
-from django.db import DatabaseError, connection, transaction
-from django.utils import timezone
+from django.db import connection, transaction
+from django.db.models.functions import Now
 
 from apps.jobs import services
-from apps.jobs.models import Job
+from apps.jobs.allowance import DISK_IS_FULL, Allowance, is_from_a_full_disk
+from apps.jobs.models import Job, SpareFile
+from apps.jobs.spare_files import discard_file
+from sadc_platform.connections import OUTAGE_ERRORS, wait_for_database
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.progress import Progress, ignore_progress
-from sadc_platform.engine.timeline import format_time
+from sadc_platform.locks import take_turn
+from sadc_platform.logs import working_on
+from sadc_platform.stores import store
+from sadc_platform.stores.base import StoreError
 
 HEARTBEAT_SECONDS = 0.5
 _PACE_KNOWN_AFTER_SECONDS = 1
@@ -32,25 +34,22 @@ class StoppedError(Exception):
     """The attempt must end: the job was cancelled or given to another worker, or this worker is shutting down."""
 
 
-class _MovableFile(File[bytes]):
-    def temporary_file_path(self) -> str:
-        """Let a storage on the same disk move the file instead of copying it."""
-        return str(self.name)
-
-
 def attempt_name(job: Job) -> str:
     return f"{job.id}-{job.attempt}"
 
 
 class Attempt:
-    def __init__(self, job: Job, *, is_stopping: Callable[[], bool], watcher: Progress) -> None:
+    def __init__(
+        self, job: Job, *, is_stopping: Callable[[], bool], watcher: Progress, abort: Callable[[], None]
+    ) -> None:
         self.job = job
         self.scratch: Path = settings.SCRATCH_DIR / attempt_name(job)
-        self._is_stopping, self._watcher = is_stopping, watcher
+        self._is_stopping, self._watcher, self._abort = is_stopping, watcher, abort
         self._stage, self._progress = "Starting", 0.0
         self._seconds_left: float | None = None
-        self._unpublished: list[str] = []
-        self._over = threading.Event()
+        self._unpublished = SpareFile.objects.filter(job_id=job.id, attempt=job.attempt)
+        self._stored: list[str] = []
+        self._over, self._lost_database = threading.Event(), threading.Event()
 
     def stage(self, name: str, start: float, end: float) -> Progress:
         """Begin a stage that covers `start` to `end` of the job. Its callback raises if the attempt must stop."""
@@ -59,6 +58,9 @@ class Attempt:
         def report(fraction: float) -> None:
             if self._over.is_set() or self._is_stopping():
                 raise StoppedError
+            if self._lost_database.is_set():
+                self._lost_database.clear()
+                wait_for_database()
             self._stage, self._progress = name, start + (end - start) * fraction
             spent, done = time.monotonic() - began, self._progress - start
             is_known = spent > _PACE_KNOWN_AFTER_SECONDS and done > 0
@@ -70,16 +72,19 @@ class Attempt:
 
     def store(self, path: Path, folder: str) -> str:
         """Move a scratch file into storage under this attempt's name. It is removed unless the attempt publishes."""
-        with path.open("rb") as file:
-            os.fsync(file.fileno())
-            name = f"{folder}/{path.stem}-{attempt_name(self.job)}{path.suffix}"
-            self._unpublished.append(default_storage.save(name, _MovableFile(file, str(path))))
-        return self._unpublished[-1]
+        name = f"{folder}/{path.stem}-{attempt_name(self.job)}{path.suffix}"
+        wait_for_database()
+        SpareFile.objects.create(name=name, job_id=self.job.id, attempt=self.job.attempt)
+        self._stored.append(name)
+        store().move_in(path, name)
+        return name
 
     @contextmanager
     def saving(self) -> Iterator[None]:
         """Commit a piece of the work that stands by itself, or nothing if the job is not ours."""
+        wait_for_database()
         with transaction.atomic():
+            take_turn(self.job.team_id)
             if not services.while_running(self.job).select_for_update().exists():
                 raise StoppedError
             yield
@@ -87,40 +92,46 @@ class Attempt:
     @contextmanager
     def publishing(self) -> Iterator[None]:
         """Commit what is written inside together with the job's completion, or nothing if the job is not ours."""
-        with transaction.atomic():
-            if not services.complete(self.job):
-                raise StoppedError
+        with self.saving():
+            services.complete(self.job)
+            self._unpublished.delete()
             yield
-            # Before the commit, so that an interruption can leave a spare file but never remove a published one.
-            self._unpublished.clear()
+            # Before the commit, whose outcome a broken connection can leave unknown. If it fails, the rows remain.
+            self._stored.clear()
 
     @contextmanager
     def running(self) -> Iterator[None]:
-        heart = threading.Thread(target=self._beat, daemon=True)
+        heart = threading.Thread(target=self._beat, args=[Allowance(self.job)], daemon=True)
         heart.start()
         try:
             self.scratch.mkdir(parents=True)
             yield
+        except Exception as error:
+            # Asked before the scratch files are removed, which frees the space.
+            if not isinstance(error, StoppedError | BadInputError) and is_from_a_full_disk(error):
+                raise BadInputError(DISK_IS_FULL) from error
+            raise
         finally:
             self._over.set()
-            heart.join()
             shutil.rmtree(self.scratch, ignore_errors=True)
-            for name in self._unpublished:
-                default_storage.delete(name)
+            heart.join()
+            wait_for_database()
+            # The sweeper may have acted on a file's row while a superseded attempt was still storing the file.
+            for name in self._stored:
+                discard_file(name)
 
-    def _beat(self) -> None:
-        limit = self.job.time_limit_seconds
-        deadline = time.monotonic() + limit
+    def _beat(self, allowance: Allowance) -> None:
         while not self._over.wait(HEARTBEAT_SECONDS):
             try:
-                if time.monotonic() > deadline:
-                    services.fail(self.job, f"This took longer than its limit of {format_time(limit)}.")
                 row = services.while_running(self.job)
+                if (cause := allowance.overrun()) and services.fail(self.job, cause):
+                    self._abort()
                 state = {"stage": self._stage, "progress": self._progress, "seconds_left": self._seconds_left}
-                if not row.update(heartbeat_at=timezone.now(), **state):
+                if not row.update(heartbeat_at=Now(), **state):
                     self._over.set()
-            except DatabaseError:
-                logger.exception("Job %s missed a heartbeat.", self.job.id)
+            except OUTAGE_ERRORS as error:
+                logger.warning("A heartbeat was missed: %s", error)
+                self._lost_database.set()
                 connection.close()
         connection.close()
 
@@ -131,25 +142,33 @@ def attempt_job(
     *,
     is_stopping: Callable[[], bool] = lambda: False,
     watcher: Progress = ignore_progress,
+    abort: Callable[[], None] = lambda: None,
 ) -> None:
-    """Claim a job and do its work, which must end by publishing. However it ends, the row says so."""
+    """Claim a job and do its work, which must end by publishing. However it ends, the row says so.
+
+    `abort` is called from another thread if the work passes a limit, since a decoder that is stuck reports no progress.
+    """
     if is_stopping() or not (job := services.claim(job_id)):
         return
-    attempt = Attempt(job, is_stopping=is_stopping, watcher=watcher)
-    try:
-        with attempt.running():
-            work(attempt)
-    except StoppedError:
-        pass
-    except BadInputError as error:
-        services.fail(job, str(error))
-    except Exception as error:
-        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
-            services.fail(job, "The server's disk is full. Free some space, then retry.")
-        # Once a job is cancelled or deleted, its files vanish under it, and the errors that follow mean nothing.
-        elif services.while_running(job).exists():
-            logger.exception("Job %s died in attempt %s.", job.id, job.attempt)
-            services.record_death(job, "Something went wrong on the server.")
-    finally:
-        # Changes nothing unless the attempt was stopped or interrupted while the job was still its own.
-        services.hand_back(job)
+    attempt, began = Attempt(job, is_stopping=is_stopping, watcher=watcher, abort=abort), time.monotonic()
+    with working_on(job.id, job.attempt):
+        logger.info("Started: %s of %s.", job.kind, job.subject)
+        try:
+            with attempt.running():
+                work(attempt)
+            logger.info("Done in %.1f s.", time.monotonic() - began)
+        except StoppedError:
+            logger.info("Stopped.")
+        except BadInputError as error:
+            services.fail(job, str(error))
+        except Exception as error:
+            # Once a job is cancelled or deleted, its files vanish under it, and the errors that follow mean nothing.
+            if services.while_running(job).exists():
+                logger.exception("The attempt died.")
+                cause = (
+                    "The file store failed." if isinstance(error, StoreError) else "Something went wrong on the server."
+                )
+                services.record_death(job, cause)
+        finally:
+            # Changes nothing unless the attempt was stopped or interrupted while the job was still its own.
+            services.hand_back(job)

@@ -2,9 +2,11 @@ import base64
 import secrets
 import uuid
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Self
 
 from django.db import models
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from apps.accounts.models import Role, Team, TeamScoped
@@ -89,6 +91,45 @@ class Job(models.Model):
     @property
     def percent(self) -> int:
         return int(100 * self.progress)
+
+
+class SpareFile(models.Model):
+    """A stored file that is to be deleted, or a folder if the name ends in a slash.
+
+    One that an attempt has stored stays for as long as that attempt runs, and for good if it publishes.
+    """
+
+    name = models.CharField(max_length=200)
+    job_id = models.UUIDField(null=True)
+    attempt = models.PositiveIntegerField(default=0)
+
+
+class ProcessQuerySet(models.QuerySet["Process"]):
+    def alive(self) -> Self:
+        return self.filter(seen_at__gt=Now() - Process.MISSING_AFTER)
+
+
+class Process(models.Model):
+    """A web server, worker or sweeper, as the command that keeps it running last reported. A clean stop deletes it."""
+
+    WEB, SWEEPER = "web", "sweeper"
+    MISSING_AFTER = timedelta(seconds=30)
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    machine = models.CharField(max_length=255)
+    # One of the two above, or a worker's queue.
+    role = models.CharField(max_length=20)
+    pid = models.PositiveIntegerField()
+    started_at = models.DateTimeField()
+    seen_at = models.DateTimeField()
+    # Of the disk that holds its machine's data folder.
+    disk_bytes = models.PositiveBigIntegerField()
+    free_bytes = models.PositiveBigIntegerField()
+
+    objects = ProcessQuerySet.as_manager()
+
+    class Meta:
+        ordering = ["machine", "role"]
 
 
 class WebhookEvent(models.TextChoices):

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.db import transaction
 from django.db.models import F
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from apps.accounts.models import Team
@@ -41,15 +42,17 @@ def _create(kind: JobKind, team: Team, subject: object, **state: Any) -> Job:
     )
 
 
-def send(job: Job) -> None:
+def send(job: Job) -> bool:
     """Wake a worker. If the message cannot be sent or is lost, the sweeper sends another."""
     wait = min(FIRST_RESEND_SECONDS * 2 ** min(job.sends, 10), LONGEST_RESEND_SECONDS)
     try:
         Job.objects.filter(id=job.id).update(sends=F("sends") + 1, resend_at=timezone.now() + timedelta(seconds=wait))
         limit = job.time_limit_seconds + KILL_GRACE_SECONDS
         app.send_task(RUN_JOB_TASK, [str(job.id)], queue=job.queue, time_limit=limit, retry=False)
-    except Exception:
-        logger.exception("Job %s could not be sent, and will be sent again.", job.id)
+    except Exception as error:
+        logger.warning("job=%s could not be sent, and will be sent again: %r", job.id, error)
+        return False
+    return True
 
 
 @transaction.atomic
@@ -57,7 +60,7 @@ def claim(job_id: object) -> Job | None:
     """Start a new attempt, or return None if the job is not waiting for one."""
     rows = Job.objects.filter(id=str(job_id))
     claimed = rows.filter(status=Status.QUEUED).update(
-        status=Status.RUNNING, attempt=F("attempt") + 1, heartbeat_at=timezone.now()
+        status=Status.RUNNING, attempt=F("attempt") + 1, heartbeat_at=Now()
     )
     return rows.get() if claimed else None
 
@@ -67,12 +70,14 @@ def while_running(job: Job) -> JobQuerySet:
     return Job.objects.filter(id=job.id, attempt=job.attempt, status=Status.RUNNING)
 
 
-def complete(job: Job) -> bool:
-    return bool(while_running(job).update(status=Status.DONE, stage="", progress=1, finished_at=timezone.now()))
+def complete(job: Job) -> None:
+    while_running(job).update(status=Status.DONE, stage="", progress=1, finished_at=timezone.now())
 
 
-def fail(job: Job, cause: str) -> None:
-    while_running(job).update(status=Status.FAILED, error=cause, finished_at=timezone.now())
+def fail(job: Job, cause: str) -> bool:
+    if was_running := while_running(job).update(status=Status.FAILED, error=cause, finished_at=timezone.now()):
+        logger.info("Job %s failed: %s", job.id, cause)
+    return bool(was_running)
 
 
 def hand_back(job: Job) -> None:

@@ -15,6 +15,7 @@ from apps.accounts.models import Team
 from apps.jobs.models import Delivery, Webhook, WebhookEvent
 from apps.jobs.posting import NotSentError, check_url, post
 from sadc_platform.engine.errors import BadInputError
+from sadc_platform.locks import take_turn
 
 MOST_WEBHOOKS = 20
 WAITS = tuple(timedelta(seconds=each) for each in (5, 60, 300, 1800, 7200, 18_000, 36_000, 36_000))
@@ -44,6 +45,7 @@ class WebhookForm(forms.ModelForm[Webhook]):
 
 @transaction.atomic
 def save_webhook(webhook: Webhook) -> Webhook:
+    take_turn(webhook.team_id)
     if Webhook.objects.filter(team=webhook.team).exclude(id=webhook.id).count() >= MOST_WEBHOOKS:
         raise BadInputError(f"A team can have {MOST_WEBHOOKS} webhooks.")
     webhook.save()

@@ -7,6 +7,7 @@ from django.db import IntegrityError
 
 from apps.matches.files import recording_in, recording_of
 from apps.matches.models import Keyframes, Match, Part
+from sadc_platform.confinement import confined
 from sadc_platform.engine.media.keyframes import keyframe_times
 from sadc_platform.engine.media.probe import Recording
 
@@ -27,7 +28,7 @@ def keyframes_of(part: Part) -> list[float]:
         return known
     source = cutting_source(part)
     # A file with no index would have to be read from end to end, and its playback copy is on the way.
-    times = keyframe_times(source) if source.is_indexed and part.playback else []
+    times = confined(keyframe_times, source) if source.is_indexed and part.playback else []
     with suppress(IntegrityError):
         Keyframes.objects.update_or_create(
             part=part, defaults={"playback": state, "times": np.array(times, "<f8").tobytes()}

@@ -9,6 +9,7 @@ from apps.accounts.models import Team
 from apps.matches.models import EventType
 from sadc_platform.engine.event_names import USUAL_TYPES, plain_name
 from sadc_platform.engine.formats.labels import NO_EVENT
+from sadc_platform.locks import take_turn
 
 _USUAL_FIELDS = ("name", "colour", "key", "lead_seconds", "lag_seconds")
 
@@ -54,6 +55,7 @@ class EventTypeForm(forms.ModelForm[EventType]):
 @transaction.atomic
 def save_event_type(form: EventTypeForm) -> bool:
     """Save a new or changed type, or return False and leave the reasons in the form."""
+    take_turn(form.instance.team_id)
     if form.is_valid():
         form.save()
     return form.is_valid()

@@ -1,32 +1,33 @@
 """Reach a part's stored files."""
 
-import shutil
+import io
 from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.core.files.storage import default_storage
 
+from apps.jobs.spare_files import discard_folder
 from apps.matches.models import FeatureFile, Part, part_folder
+from sadc_platform.confinement import confined
 from sadc_platform.engine.detectors.hearing import Hearing
 from sadc_platform.engine.features.frames import Features, join_parts, lengthened
 from sadc_platform.engine.media.probe import Recording, probe
+from sadc_platform.engine.media.tracks import Track, list_tracks
+from sadc_platform.stores import store
 
 
 def local_path(name: str | None) -> Path:
-    return Path(default_storage.path(name or ""))
+    return store().local_path(name or "")
 
 
 def plain_file_name(file_name: str) -> str:
     name = "".join(letter for letter in file_name if letter.isprintable() or letter.isspace())
     return " ".join(name.replace("\\", "/").rpartition("/")[2].split())[-255:] or "Unnamed"
-
-
-def remove_folder(name: str) -> None:
-    shutil.rmtree(local_path(name), ignore_errors=True)
 
 
 def recording_of(part: Part) -> Recording:
@@ -36,7 +37,11 @@ def recording_of(part: Part) -> Recording:
 @lru_cache(maxsize=512)
 def recording_in(stored_name: str | None, track: int | None) -> Recording:
     """A stored file never changes, and reading a long one's header takes a noticeable time."""
-    return probe(local_path(stored_name), track=track)
+    return confined(probe, store().source(stored_name or ""), track=track)
+
+
+def tracks_of(part: Part) -> list[Track]:
+    return confined(list_tracks, store().source(part.original.name or ""))
 
 
 def stored_features(part_id: UUID | str, track: int, duration: float) -> Features:
@@ -52,4 +57,24 @@ def features_of(layout: Sequence[Sequence[Any]]) -> Features:
 
 def hear(layout: Sequence[Sequence[Any]]) -> Hearing:
     joined = features_of(layout)
-    return Hearing(Features(np.array(joined.frames), joined.duration), local_path(f"{part_folder(layout[0][0])}/cache"))
+    return Hearing(Features(np.array(joined.frames), joined.duration), _PartCache(layout[0][0]))
+
+
+def cache_folder(part_id: UUID) -> str:
+    return f"{part_folder(part_id)}/cache"
+
+
+@dataclass(frozen=True)
+class _PartCache:
+    part_id: UUID
+
+    def get(self, name: str) -> bytes | None:
+        with suppress(FileNotFoundError), store().source(f"{cache_folder(self.part_id)}/{name}").open("rb") as file:
+            return file.read()
+        return None
+
+    def __setitem__(self, name: str, content: bytes) -> None:
+        store().write(f"{cache_folder(self.part_id)}/{name}", io.BytesIO(content))
+        # The match may have been deleted meanwhile, and then nothing of it may be left behind.
+        if not Part.objects.filter(id=self.part_id).exists():
+            discard_folder(part_folder(self.part_id))

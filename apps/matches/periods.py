@@ -12,6 +12,7 @@ from apps.matches.models import Match, Period
 from sadc_platform.engine.clock import HALF_MINUTES, check_periods, match_clock
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.spans import Span, merged
+from sadc_platform.locks import take_turn
 
 HALF_LENGTHS_MINUTES = range(1, 61)
 
@@ -78,6 +79,7 @@ def clear_periods(match: Match) -> None:
 
 @transaction.atomic
 def store_periods(match: Match, periods: Sequence[Span], half_minutes: int | None) -> None:
+    take_turn(match.team_id)
     Period.objects.filter(match=match).delete()
     for number, (start, end) in enumerate(periods, 1):
         # A period that ends on a join ends in the part before it, wherever that part is later moved to.

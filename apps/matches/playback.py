@@ -1,14 +1,13 @@
 """What browsers are given of each part: the original, a converted copy, or its sound while that is being made."""
 
 from datetime import timedelta
-from functools import partial
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.utils import timezone
 
 from apps.jobs.models import Job, JobKind, Queue
 from apps.jobs.services import enqueue
+from apps.jobs.spare_files import discard_file
 from apps.matches.models import Part
 from sadc_platform.engine.media.playback import playable_type
 from sadc_platform.engine.media.probe import Recording
@@ -33,8 +32,8 @@ def request_copy_if_needed(part: Part) -> None:
 
 def discard_copies(part: Part) -> None:
     """Drop what was made for the part's present sound track. The caller saves the part."""
-    for name in {part.playback.name, part.sound_copy.name} - {part.original.name, "", None}:
-        transaction.on_commit(partial(default_storage.delete, str(name)))
+    for name in {part.playback.name, part.sound_copy.name} - {part.original.name}:
+        discard_file(name)
     Job.objects.filter(playback_part=part).delete()
     part.playback, part.sound_copy, part.playback_job = "", "", None
 
@@ -51,5 +50,6 @@ def record_playback_copy(part: Part, name: str) -> None:
 def remove_old_sound_copies() -> None:
     spare = Part.objects.exclude(sound_copy="").exclude(playback="")
     for part in spare.filter(playback_job__finished_at__lt=timezone.now() - KEEP_SOUND_COPY):
-        if spare.filter(id=part.id).update(sound_copy=""):
-            default_storage.delete(str(part.sound_copy.name))
+        with transaction.atomic():
+            if spare.filter(id=part.id).update(sound_copy=""):
+                discard_file(part.sound_copy.name)

@@ -1,11 +1,9 @@
 import re
 from collections.abc import Mapping, Sequence
-from functools import partial
 from itertools import takewhile
 from pathlib import PurePath
 from typing import Any
 
-from django.core.files.storage import default_storage
 from django.db import transaction
 from django.forms import DateInput, ModelForm
 
@@ -13,15 +11,16 @@ from apps.accounts.models import Team, User
 from apps.forms import valid
 from apps.jobs.models import Job, JobKind, Queue, WebhookEvent
 from apps.jobs.services import enqueue, record_as_done
+from apps.jobs.spare_files import discard_file
 from apps.jobs.webhooks import announce
 from apps.matches import playback
-from apps.matches.files import local_path
+from apps.matches.files import tracks_of
 from apps.matches.models import DETAILS, FeatureFile, Match, Part
 from apps.matches.periods import clear_periods
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.features.frames import FEATURE_VERSION
 from sadc_platform.engine.media.probe import Recording
-from sadc_platform.engine.media.tracks import list_tracks
+from sadc_platform.locks import take_turn
 
 ANALYSE = JobKind("analyse", Queue.ANALYSIS, time_limit_seconds=2 * 3600)
 
@@ -56,6 +55,7 @@ def create_match(
     team: Team, part: Part, recording: Recording, details: Mapping[str, Any], *, created_by: User | None = None
 ) -> Match:
     """Make a match of a stored file, and queue its analysis."""
+    take_turn(team.id)
     match = Match(team=team, created_by=created_by)
     _apply_details(match, details, file_name=part.file_name)
     match.job = enqueue(ANALYSE, team, match.id)
@@ -91,9 +91,10 @@ def fill_in_details(match: Match, others: Sequence[Match]) -> None:
 @transaction.atomic
 def choose_track(part: Part, track: int) -> None:
     """Analyse another of a file's sound tracks, and switch to it when that is done. Marks keep their places."""
+    take_turn(part.match.team_id)
     if not part.match.job.is_done:
         raise BadInputError("The match has not been analysed yet.")
-    if not any(each.number == track and each.is_decodable for each in list_tracks(local_path(part.original.name))):
+    if not any(each.number == track and each.is_decodable for each in tracks_of(part)):
         raise BadInputError("The file has no such audio track, or it cannot be decoded.")
     Part.objects.filter(id=part.id).update(wanted_track=None if track == part.track else track)
     request_refresh(part.match)
@@ -124,8 +125,7 @@ def record_layout(match: Match) -> None:
 
 
 def record_analysis(match: Match, *, thumbnail: str) -> None:
-    if match.thumbnail:
-        transaction.on_commit(partial(default_storage.delete, str(match.thumbnail.name)))
+    discard_file(match.thumbnail.name)
     match.thumbnail = thumbnail
     match.save(update_fields=["thumbnail"])
     record_layout(match)

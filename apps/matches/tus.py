@@ -14,11 +14,10 @@ from django.urls import reverse
 from apps.accounts.models import Team, User
 from apps.matches import uploads
 from apps.matches.models import DETAILS, Upload, UploadQuerySet
+from apps.matches.room import NoRoomError
 from sadc_platform.engine.errors import BadInputError
 
 VERSION = "1.0.0"
-
-_ERROR_STATUSES = {uploads.TooLargeError: 413, uploads.NoSpaceError: 507}
 
 
 def _reply(status: int, text: str = "", headers: dict[str, Any] | None = None) -> HttpResponse:
@@ -37,7 +36,7 @@ def _tus_view(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
         try:
             return view(request, *arguments, **options)
         except BadInputError as error:
-            return _reply(_ERROR_STATUSES.get(type(error), 400), str(error))
+            return _reply(error.status if isinstance(error, NoRoomError) else 400, str(error))
         except uploads.WrongOffsetError:
             return _reply(409, "Upload-Offset is not where the upload has got to. Ask with HEAD.")
         except Upload.DoesNotExist:

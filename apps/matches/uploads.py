@@ -2,42 +2,36 @@
 
 import errno
 import hashlib
+import re
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
-from pathlib import Path
-from typing import BinaryIO
+from pathlib import Path, PurePath
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import F, Sum
 from django.utils import timezone
 
 from apps.accounts.models import Role, Team, User
-from apps.matches import services, staging
-from apps.matches.files import local_path, plain_file_name, remove_folder
+from apps.jobs.spare_files import discard_folder
+from apps.matches import services
+from apps.matches.content_hash import chained, content_hash
+from apps.matches.files import plain_file_name
 from apps.matches.models import Match, Part, Upload, UploadQuerySet, part_folder
-from sadc_platform.engine.errors import BadFieldError, BadInputError
+from apps.matches.room import NoSpaceError, check_quota, check_size, check_space
+from sadc_platform.confinement import confined
+from sadc_platform.connections import release_while_waiting
+from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.admission import admit
+from sadc_platform.engine.media.errors import MediaFailedError
 from sadc_platform.engine.progress import Progress, ignore_progress
-from sadc_platform.engine.sizes import format_size
+from sadc_platform.locks import exclusive, take_turn
+from sadc_platform.stores import store
+from sadc_platform.stores.base import BLOCK_BYTES
 
 KEEP_UNTOUCHED = timedelta(days=7)
-IN_PROGRESS_WITHIN = timedelta(minutes=10)
 
-# Left free for the database and for the features of what is being uploaded.
-SPARE_BYTES = 200 * 10**6
-
-_FORM_OVERHEAD_BYTES = 10_000
 _READ_BYTES = 256 * 2**10
-
-
-class TooLargeError(BadInputError):
-    pass
-
-
-class NoSpaceError(BadInputError):
-    pass
 
 
 class WrongOffsetError(Exception):
@@ -48,18 +42,9 @@ def uploads_of(user: User) -> UploadQuerySet:
     return Upload.objects.for_user(user, Role.ANALYST).filter(user=user)
 
 
-def check_size(size: int) -> None:
-    if size > settings.MAX_FILE_BYTES:
-        limit = format_size(settings.MAX_FILE_BYTES)
-        raise TooLargeError(f"The file is {format_size(size)}, and the limit is {limit} (SADC_MAX_FILE_GB).")
-
-
-def check_room_for_form(user: User, size: int) -> None:
-    """Refuse a whole-file upload before any of it is read. It is stored twice for a moment."""
-    if not Team.objects.for_user(user, Role.ANALYST).exists():
-        raise BadFieldError("team", "Name a team in which you are admin or analyst.")
-    check_size(size - _FORM_OVERHEAD_BYTES)
-    check_space(2 * size)
+def stored_name(upload: Upload) -> str:
+    suffix = PurePath(upload.file_name).suffix.lower()
+    return f"{part_folder(upload.id)}/original{suffix if re.fullmatch(r'[.][a-z0-9]{1,5}', suffix) else ''}"
 
 
 def start_upload(
@@ -73,12 +58,14 @@ def start_upload(
     services.check_details(details)
     fingerprint = hashlib.sha256(fingerprint.encode()).hexdigest() if fingerprint else ""
     with transaction.atomic():
+        take_turn(team.id)
         same = Upload.objects.unfinished().filter(team=team, user=user, size=size, fingerprint=fingerprint)
         if fingerprint and (upload := same.first()):
             set_details(upload, details)
             return upload
+        check_quota(team, size)
         check_space(size)
-        upload = Upload.objects.create(
+        return Upload.objects.create(
             team=team,
             user=user,
             file_name=plain_file_name(file_name),
@@ -86,23 +73,14 @@ def start_upload(
             details=details,
             fingerprint=fingerprint,
         )
-        staging.create(upload)
-    return upload
-
-
-def check_space(size: int) -> None:
-    under_way = Upload.objects.unfinished().filter(touched_at__gt=timezone.now() - IN_PROGRESS_WITHIN)
-    promised = under_way.aggregate(bytes=Sum(F("size") - F("received"), default=0))["bytes"]
-    room = max(staging.free_bytes() - promised - SPARE_BYTES, 0)
-    if size > room:
-        raise NoSpaceError(f"The file is {format_size(size)}, and the server has room for {format_size(room)}.")
 
 
 @transaction.atomic
 def set_details(upload: Upload, details: Mapping[str, str]) -> None:
     """Add details that are typed during an upload, even if it has just finished."""
     services.check_details(details)
-    upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
+    take_turn(upload.team_id)
+    upload.refresh_from_db()
     upload.details |= details
     upload.save(update_fields=["details", "touched_at"])
     if upload.match:
@@ -116,33 +94,40 @@ def receive(upload: Upload, offset: int, read: Callable[[int], bytes], *, progre
     """
     if offset != upload.received:
         raise WrongOffsetError
-    while piece := _read_piece(read, min(staging.HASH_BLOCK_BYTES, upload.size - offset)):
-        with _holding(upload) as file:
+    while piece := _read_piece(read, block_left := min(BLOCK_BYTES - offset % BLOCK_BYTES, upload.size - offset)):
+        with _holding(upload):
             if offset != upload.received:
                 raise WrongOffsetError
-            upload.running_hash = staging.append(file, upload, piece)
+            if block := store().append(stored_name(upload), offset, piece, ends_block=len(piece) == block_left):
+                upload.running_hash = chained(upload.running_hash, block)
             upload.received = offset = offset + len(piece)
             row = Upload.objects.filter(id=upload.id)
             # The upload may have been cancelled while this piece was being written.
             if not row.update(running_hash=upload.running_hash, received=offset, touched_at=timezone.now()):
+                discard_folder(part_folder(upload.id))
                 raise Upload.DoesNotExist
         progress(offset / upload.size)
 
 
-def _read_piece(read: Callable[[int], bytes], size: int) -> bytearray:
-    piece = bytearray()
-    while len(piece) < size and (more := read(min(_READ_BYTES, size - len(piece)))):
-        piece += more
-    return piece
+def _read_piece(read: Callable[[int], bytes], size: int) -> bytes:
+    release_while_waiting()
+    pieces = []
+    while size and (more := read(min(_READ_BYTES, size))):
+        pieces.append(more)
+        size -= len(more)
+    return b"".join(pieces)
 
 
 @contextmanager
-def _holding(upload: Upload) -> Iterator[BinaryIO]:
+def _holding(upload: Upload) -> Iterator[None]:
+    """Let one request at a time work on an upload, whichever process or machine each has reached."""
     try:
-        with staging.locked(upload) as file:
+        with exclusive("upload", upload.id):
             upload.refresh_from_db()
-            yield file
+            yield
     except FileNotFoundError as error:
+        # What had arrived is gone, so the upload cannot be continued.
+        discard(upload)
         raise Upload.DoesNotExist from error
     except OSError as error:
         if error.errno == errno.ENOSPC:
@@ -154,28 +139,35 @@ def finish_if_whole(upload: Upload) -> None:
     """Make the match, once. A file that cannot be used is removed, and the error gives the cause."""
     if upload.match_id or upload.received < upload.size:
         return
-    name = staging.stored_name(upload)
+    name = stored_name(upload)
     with _holding(upload):
         if upload.match_id:
             return
+        store().seal(name)
         try:
-            recording = admit(local_path(name), max_seconds=settings.MAX_MATCH_SECONDS)
+            recording = confined(admit, store().source(name), max_seconds=settings.MAX_MATCH_SECONDS)
         except BadInputError:
             discard(upload)
             raise
+        except MediaFailedError as error:
+            # The fault may be the server's, so the file is kept.
+            raise BadInputError(f"{error} Choose the file again to retry, or convert it to MP4 first.") from error
         part = Part(
             id=upload.id, original=name, file_name=upload.file_name, size=upload.size, content_hash=upload.running_hash
         )
         with transaction.atomic():
-            upload.refresh_from_db(from_queryset=Upload.objects.select_for_update())
+            take_turn(upload.team_id)
+            upload.refresh_from_db()
             upload.match = services.create_match(upload.team, part, recording, upload.details, created_by=upload.user)
             upload.save(update_fields=["match", "touched_at"])
 
 
+@transaction.atomic
 def discard(upload: Upload) -> None:
     """Remove an unfinished upload. A finished one's file is its match's, and stays."""
+    take_turn(upload.team_id)
     if Upload.objects.unfinished().filter(id=upload.id).delete()[0]:
-        remove_folder(part_folder(upload.id))
+        discard_folder(part_folder(upload.id))
 
 
 def discard_abandoned() -> None:
@@ -194,10 +186,10 @@ def add_file(
     progress: Progress = ignore_progress,
 ) -> tuple[Match, bool]:
     """Copy a file in as a match, unless the team has it under that name. Return the match and whether it is new."""
-    admit(path, max_seconds=settings.MAX_MATCH_SECONDS)
+    confined(admit, path, max_seconds=settings.MAX_MATCH_SECONDS)
     size = path.stat().st_size
     alike = Part.objects.filter(match__team=team, file_name=plain_file_name(name or path.name), size=size)
-    if alike and (same := alike.filter(content_hash=staging.content_hash(path)).first()):
+    if alike and (same := alike.filter(content_hash=content_hash(path)).first()):
         return same.match, False
     upload = start_upload(team, by, file_name=name or path.name, size=size, details=details or {})
     try:

@@ -27,6 +27,7 @@ from sadc_platform.engine.clock import MOST_PERIODS
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.admission import TooLongError
 from sadc_platform.engine.part_order import guess_order
+from sadc_platform.locks import take_turn
 
 MOST_PARTS = 50
 
@@ -75,7 +76,8 @@ def separate_part(part: Part) -> tuple[Match, bool]:
 
 
 def _locked(matches: Sequence[Match]) -> list[Match]:
-    rows = Match.objects.select_for_update().select_related("job", "team").prefetch_related("parts", "periods")
+    take_turn(matches[0].team_id)
+    rows = Match.objects.select_related("job", "team").prefetch_related("parts", "periods")
     found = rows.in_bulk([match.id for match in matches])
     if len(found) < len(matches):
         raise BadInputError("One of the matches has been deleted or joined to another.")

@@ -10,6 +10,7 @@ from apps.matches.services import create_match
 from sadc_platform.engine.generated.script import ATTEMPT, CHANT, GOAL, Script, write_script
 from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.timeline import format_time
+from sadc_platform.locks import take_turn
 
 GENERATE = JobKind("generate", Queue.CONVERSION, time_limit_seconds=1800)
 
@@ -32,6 +33,7 @@ def pending_demo_jobs(team: Team) -> JobQuerySet:
 @transaction.atomic
 def request_demo(team: Team) -> list[Job]:
     """Queue whichever generated matches the team lacks, and return the jobs that are making them."""
+    take_turn(team.id)
     team.jobs.filter(kind=GENERATE.name, status__in=STOPPED).delete()
     for seed in _MATCHES:
         exists = team.matches.filter(is_generated=True, parts__file_name=file_name(seed)).exists()

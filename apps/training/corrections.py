@@ -17,6 +17,7 @@ from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.spans import Span, without
 from sadc_platform.engine.timeline import format_time
 from sadc_platform.engine.truth import window_edges
+from sadc_platform.locks import take_turn
 
 
 def correct_window(row: ReportMatch, window: int, type_id: uuid.UUID | None, time: float, *, by: User) -> None:
@@ -47,6 +48,7 @@ def _clear_window(row: ReportMatch, window: int, *, by: User) -> None:
     is_last = window == len(row.observed) - 1
     rough = {(each.label, each.time) for each in current_truths([match])[match.id].events if each.is_rough}
     with transaction.atomic():
+        take_turn(match.team_id)
         for sent in _key_events(match):
             if sent["end"] < start or (sent["start"] >= end and not is_last):
                 continue

@@ -21,6 +21,7 @@ from sadc_platform.engine import splits
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.spans import seconds_in
 from sadc_platform.engine.truth import Truth
+from sadc_platform.locks import take_turn
 
 _FROZEN = ("match_id", "side", "layout", "group", "pool", "labels")
 
@@ -95,7 +96,7 @@ def freeze(team: Team, members: Sequence[DatasetMatch], *, is_shared: bool = Fal
     content = json.dumps([[getattr(member, name) for name in _FROZEN] for member in members], default=str)
     fingerprint, summary = hashlib.sha256(content.encode()).hexdigest(), summarise(members)
     with transaction.atomic():
-        Team.objects.select_for_update().get(id=team.id)
+        take_turn(team.id)
         if Match.objects.filter(id__in=[str(member.match_id) for member in members]).count() < len(members):
             raise BadInputError("A match was deleted just now. Try again.")
         # A match that only quick review has touched is on the training side for want of a choice, and may leave it.
@@ -144,6 +145,7 @@ def _place(sides: Mapping[Any, str], *, is_shared: bool, replace: bool) -> None:
 
 @transaction.atomic
 def set_sharing(team: Team, is_sharing: bool) -> None:
+    take_turn(team.id)
     if is_sharing:
         Sharing.objects.get_or_create(team=team)
         return
@@ -154,6 +156,7 @@ def set_sharing(team: Team, is_sharing: bool) -> None:
 
 @transaction.atomic
 def delete_dataset(dataset: Dataset) -> None:
+    take_turn(dataset.team_id)
     if dataset.runs.exists() or dataset.reports.exists():
         raise BadInputError("Models or reports were made from this dataset. Delete them first.")
     for download in Download.objects.filter(dataset=dataset):

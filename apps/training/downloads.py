@@ -1,15 +1,14 @@
 """A dataset as files to take away."""
 
-from functools import partial
-
 from django.db import transaction
 
 from apps.jobs.models import JobKind, Queue
 from apps.jobs.services import enqueue
-from apps.matches.files import remove_folder
+from apps.jobs.spare_files import discard_folder
 from apps.matches.models import Match
 from apps.training.models import Dataset, Download
 from sadc_platform.engine.detectors.kinds import Settings
+from sadc_platform.locks import take_turn
 
 PACK = JobKind("pack-dataset", Queue.TRAINING, time_limit_seconds=48 * 3600)
 
@@ -17,6 +16,7 @@ PACK = JobKind("pack-dataset", Queue.TRAINING, time_limit_seconds=48 * 3600)
 @transaction.atomic
 def request_download(dataset: Dataset, settings: Settings) -> Download:
     """Pack a dataset with the window and the picture recipe in `settings`, in place of any earlier packing."""
+    take_turn(dataset.team_id)
     for earlier in Download.objects.filter(dataset=dataset):
         remove_download(earlier)
     job = enqueue(PACK, dataset.team, dataset.id)
@@ -30,7 +30,7 @@ def record_download(download: Download, name: str, size: int) -> None:
 
 
 def remove_download(download: Download) -> None:
-    transaction.on_commit(partial(remove_folder, download.folder))
+    discard_folder(download.folder)
     download.job.delete()
 
 

@@ -18,6 +18,7 @@ from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.reports.scoring import SUBJECT, MatchScores
 from sadc_platform.engine.reports.sheet import Sheet
 from sadc_platform.engine.splits import group_equal_sound, what_is_missing
+from sadc_platform.locks import take_turn
 
 REPORT = JobKind("report", Queue.TRAINING, time_limit_seconds=48 * 3600)
 
@@ -53,6 +54,7 @@ def request_report(team: Team, model: TrainedModel | None, *, window_seconds: in
         members_to_test(members, model, window_seconds)
     wanted = {"dataset": freeze(team, members), "model": model, "window_seconds": window_seconds}
     with transaction.atomic():
+        take_turn(team.id)
         same = Report.objects.filter(**wanted)
         report: Report | None = same.exclude(job__status__in=STOPPED).first()
         if report is None:

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from functools import partial
 from itertools import count
 from typing import Any
 
@@ -12,8 +11,8 @@ from apps.accounts.models import Team
 from apps.detection.models import Prediction, TrainedModel
 from apps.jobs.models import Job, JobKind, Queue, WebhookEvent
 from apps.jobs.services import enqueue
+from apps.jobs.spare_files import discard_folder
 from apps.jobs.webhooks import announce
-from apps.matches.files import remove_folder
 from apps.training.datasets import draft_members, freeze, truths_by_side
 from apps.training.examples import usable_members
 from apps.training.models import Dataset, DatasetMatch, Run
@@ -22,6 +21,7 @@ from sadc_platform.engine.detectors.lessons import Epoch
 from sadc_platform.engine.detectors.model_file import Model
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.splits import usual_window_seconds, what_to_label_next
+from sadc_platform.locks import take_turn
 
 TRAIN = JobKind("train", Queue.TRAINING, time_limit_seconds=7 * 24 * 3600)
 LONGEST_NAME = 80
@@ -56,6 +56,7 @@ def start_runs(
             raise BadInputError(cause)
     dataset = dataset or freeze(team, members, is_shared=is_shared)
     with transaction.atomic():
+        take_turn(team.id)
         return [_start(dataset, settings, name, is_one_of_several=len(kinds) > 1) for settings in every_settings]
 
 
@@ -97,14 +98,16 @@ def record_model(run: Run, row: TrainedModel, model: Model) -> None:
 @transaction.atomic
 def discard_run(run: Run) -> None:
     """Remove a run that has made no model, stopping it if need be."""
+    take_turn(run.dataset.team_id)
     Job.objects.filter(run=run, run__model=None).delete()
 
 
 @transaction.atomic
 def delete_model(model: TrainedModel) -> None:
     """Delete a model with its reports and predictions. A team that uses it goes back to the one it had before."""
+    take_turn(model.team_id)
     for relation in ("run__model", "report__model", "inference__model"):
         Job.objects.filter(**{relation: model}).delete()
     Prediction.objects.filter(detector=model.detector).delete()
-    transaction.on_commit(partial(remove_folder, model.folder))
+    discard_folder(model.folder)
     model.delete()

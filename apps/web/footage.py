@@ -15,7 +15,7 @@ from apps.detection.services import load_detection, suggested_periods
 from apps.forms import valid
 from apps.jobs.models import Status
 from apps.matches import periods, services
-from apps.matches.files import local_path
+from apps.matches.files import tracks_of
 from apps.matches.models import Match, Part
 from apps.matches.retiming import Retiming, layout_stamp
 from apps.operations import arranging
@@ -25,7 +25,6 @@ from apps.web.replies import showing_errors
 from sadc_platform.engine.clock import HALF_MINUTES
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.times import parse_time
-from sadc_platform.engine.media.tracks import list_tracks
 from sadc_platform.engine.spans import Span
 from sadc_platform.engine.timeline import format_time
 
@@ -62,7 +61,7 @@ def _page(request: Request, match: Match, **typed: Any) -> HttpResponse:
         shown = suggested_periods(match, half_minutes=half_minutes)
     others = match.team.matches.filter(job__status=Status.DONE).exclude(id=match.id)
     context = player_context(match, whistles=whistles) | {
-        "files": [(part, list_tracks(local_path(part.original.name))) for part in match.parts.all()],
+        "files": [(part, tracks_of(part)) for part in match.parts.all()],
         "others": others[:MOST_MATCHES_OFFERED],
         "period_rows": [(name, *_typed(shown, number, match)) for number, name in enumerate(PERIOD_NAMES)],
         "half_minutes": half_minutes,

@@ -19,6 +19,7 @@ from sadc_platform.engine.features.extract import ends_early, extract_features
 from sadc_platform.engine.features.frames import Features, join_parts
 from sadc_platform.engine.media.admission import TooLongError, admit
 from sadc_platform.engine.media.probe import Recording
+from sadc_platform.engine.media.source import Source
 from sadc_platform.engine.timeline import Timeline, format_time
 from sadc_platform.limits import max_match_seconds
 
@@ -42,7 +43,7 @@ def detect_files(
 
 
 @contextmanager
-def _naming(path: Path) -> Iterator[None]:
+def _naming(path: Source) -> Iterator[None]:
     try:
         yield
     except BadInputError as error:

@@ -19,6 +19,10 @@ _WINDOW = click.IntRange(WINDOW_SECONDS[0], WINDOW_SECONDS[-1])
 _format_option = click.option(
     "--format", "form", default="table", type=click.Choice(["table", "json"], case_sensitive=False)
 )
+_host_option = click.option(
+    "--host", default="127.0.0.1", help="The address to listen on. 0.0.0.0 lets other devices connect."
+)
+_port_option = click.option("--port", default=8000, type=click.IntRange(1, 65535))
 _kick_offs_option = click.option(
     "--kick-offs", default="", metavar="TIMES", help="When each half starts, for SoccerNet: 0:00,48:30."
 )
@@ -31,13 +35,55 @@ def sadc() -> None:
 
 
 @sadc.command()
-@click.option("--host", default="127.0.0.1", help="The address to listen on. 0.0.0.0 lets other devices connect.")
-@click.option("--port", default=8000, type=click.IntRange(1, 65535))
+@_host_option
+@_port_option
 def serve(host: str, port: int) -> None:
     """Run the website, the workers and the sweeper until Ctrl-C."""
-    from sadc_platform.cli.serve import serve_platform
+    from sadc_platform.cli.serve import serve_site
 
-    serve_platform(host, port)
+    serve_site(host, port, with_workers=True)
+
+
+@sadc.command()
+@_host_option
+@_port_option
+def web(host: str, port: int) -> None:
+    """Run the website alone, for an installation on several machines."""
+    from sadc_platform.cli.serve import serve_site
+
+    serve_site(host, port, with_workers=False)
+
+
+@sadc.command()
+@click.option(
+    "--queues",
+    default="",
+    metavar="NAMES",
+    help="Some of analysis,reels,conversion,inference,training. By default, all.",
+)
+@click.option("--processes", default=1, type=click.IntRange(1, 64), help="How many jobs to run at once from each.")
+def worker(queues: str, processes: int) -> None:
+    """Run workers alone."""
+    from sadc_platform.cli.serve import serve_queues
+
+    serve_queues(queues, processes=processes)
+
+
+@sadc.command()
+def sweeper() -> None:
+    """Run the sweeper alone. It restarts lost jobs, sends webhooks and cleans up."""
+    from sadc_platform.cli.serve import serve_sweeper
+
+    serve_sweeper()
+
+
+@sadc.command()
+def migrate() -> None:
+    """Create the database, or bring it up to this version."""
+    from sadc_platform.cli.database import open_database
+
+    open_database()
+    click.echo("The database is up to date.")
 
 
 @sadc.command()

@@ -1,10 +1,12 @@
 import shutil
 import uuid
+from pathlib import PurePath
 
 import pytest
 from django.conf import settings as django_settings
 from django.core.files.base import ContentFile
 from django.test import Client
+from redis import Redis
 
 from apps.accounts.members import invite
 from apps.accounts.models import Membership, Role, Team, User
@@ -24,6 +26,7 @@ from apps.matches.uploads import add_file
 from apps.training.downloads import request_download
 from apps.training.runs import start_runs
 from sadc_platform.cli.add_labels import LabelOptions, add_labels
+from sadc_platform.stores import store
 from tests.support.labelled import write_script_labels
 from tests.support.recordings import ffmpeg
 from workers.runner import run_in_foreground
@@ -38,11 +41,15 @@ def _empty_database_and_folders(transactional_db, settings):
     for folder in (django_settings.MEDIA_ROOT, django_settings.QUEUE_DIR, django_settings.SCRATCH_DIR):
         shutil.rmtree(folder)
         folder.mkdir()
+    for entry in list(store().entries()):
+        store().delete(entry.name)
+    if django_settings.REDIS_URL:
+        Redis.from_url(django_settings.REDIS_URL).flushdb()
 
 
 @pytest.fixture
 def stored_files():
-    return lambda: sorted(path for path in django_settings.MEDIA_ROOT.rglob("*") if path.is_file())
+    return lambda: sorted(PurePath(entry.name) for entry in store().entries())
 
 
 @pytest.fixture

@@ -40,7 +40,7 @@ def test_a_reel_is_edited_rendered_and_shared_and_the_revoked_link_stops_working
     preview.click()
     expect(preview).to_have_attribute("aria-pressed", "true")
     expect(preview).to_have_attribute("aria-pressed", "false")
-    clips, seen = site.query("SELECT start, end FROM highlights_reelclip ORDER BY position"), page.evaluate("seen")
+    clips, seen = site.query('SELECT start, "end" FROM highlights_reelclip ORDER BY position'), page.evaluate("seen")
     assert all(any(start <= time <= end for time in seen) for start, end in clips)
     assert [time for time in seen if not any(start - 0.1 <= time <= end + 4 for start, end in clips)] == []
 

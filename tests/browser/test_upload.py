@@ -28,7 +28,7 @@ def limit_upload(page, bytes_per_second):
 def assert_stored_once(site, page, recording):
     page.wait_for_url("**/matches/**")
     [(name,)] = site.query(f"SELECT original FROM matches_part WHERE file_name = '{recording.name}'")
-    assert (site.data / "files" / name).read_bytes() == recording.read_bytes()
+    assert site.files()[name] == recording.read_bytes()
 
 
 def test_a_reload_resumes_where_the_server_got_to(page, site, recording):

@@ -25,9 +25,7 @@ def test_add_copies_a_folder_goes_on_past_a_bad_file_and_adds_nothing_twice(sadc
     stored = Server(tmp_path)
     assert stored.query("SELECT slug, name FROM accounts_team") == [("under-12", "Under 12")]
     assert stored.query("SELECT status FROM jobs_job") == [("done",)] * 3
-    assert all(
-        (stored.data / "files" / name).is_file() for (name,) in stored.query("SELECT playback FROM matches_part")
-    )
+    assert all(name in stored.files() for (name,) in stored.query("SELECT playback FROM matches_part"))
 
 
 def test_demo_makes_matches_whose_known_events_are_found_and_says_they_are_generated(sadc, tmp_path):
@@ -53,7 +51,7 @@ def test_add_imports_label_files_all_or_nothing_and_only_once(sadc, short_clip, 
         sadc("add", "--team", "club", folder / "a.csv").stdout == "a.csv: labels added: 2, new event types: Throw-in\n"
     )
     assert sadc("add", "--team", "club", "cup").stdout.endswith("a.csv: labels added: 0, already there: 2\n")
-    assert Server(tmp_path).query("SELECT start, end FROM annotations_event ORDER BY 1") == [(5, 15), (16, 18)]
+    assert Server(tmp_path).query('SELECT start, "end" FROM annotations_event ORDER BY 1') == [(5, 15), (16, 18)]
 
 
 def test_soccernet_halves_find_their_own_recordings_or_take_kick_offs(sadc, short_clip, tmp_path):

@@ -6,6 +6,7 @@ import psutil
 import pytest
 import requests
 
+from tests.support.recordings import ffmpeg
 from tests.support.server import EMAIL, PASSWORD, TEAM, Server, is_alive, tus_metadata, wait_for
 
 
@@ -15,24 +16,29 @@ def server(tmp_path):
         yield running
 
 
+@pytest.fixture(scope="module")
+def long_sound(long_sound):
+    """As WAV, which needs no playback copy."""
+    return ffmpeg(long_sound.with_suffix(".wav"), "-i", long_sound, "-ar 16000 -ac 1")
+
+
 def freeze_in_mid_job(server, session, path):
     """Upload a match, and suspend its worker once it is decoding, so that the test cannot lose a race with it."""
+    processes = wait_for(lambda: (found := server.worker("analysis"))[1:] and found)
     url = server.upload(session, path)
     wait_for(lambda: list((server.data / "scratch").iterdir()))
-    processes = server.worker("analysis")
     processes[1].suspend()
     assert server.query("SELECT status FROM jobs_job") == [("running",)]
     return url, processes
 
 
 def assert_one_whole_result(server, session, url, *, deaths):
-    # The looped sound has gaps, so a playback copy follows the analysis.
-    wait_for(lambda: server.query("SELECT status FROM jobs_job") == [("done",)] * 2)
-    assert server.query("SELECT attempt, deaths FROM jobs_job ORDER BY created_at") == [(2, deaths), (1, 0)]
+    wait_for(lambda: server.query("SELECT status FROM jobs_job") == [("done",)])
+    assert server.query("SELECT attempt, deaths FROM jobs_job") == [(2, deaths)]
     assert server.query("SELECT count(*) FROM detection_prediction") == [(1,)]
     assert server.query("SELECT count(*) FROM detection_predictedmoment WHERE score >= 0.5") == [(80,)]
     assert "Key moments" in session.get(url).text
-    assert sorted(path.suffix for path in (server.data / "files/parts").glob("*/*")) == [".jpg", ".m4a", ".mp4", ".npy"]
+    assert sorted(name[-4:] for name in server.files()) == [".jpg", ".npy", ".wav"]
     wait_for(lambda: not list((server.data / "scratch").iterdir()))
 
 

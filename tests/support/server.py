@@ -4,32 +4,31 @@ import base64
 import os
 import re
 import signal
-import socket
 import sqlite3
 import subprocess
 import sys
-import time
 from contextlib import closing, contextmanager, suppress
+from pathlib import Path
 
+import boto3
 import psutil
+import psycopg
 import requests
+
+from tests.support.services import services_under_test
+from tests.support.waiting import free_port, wait_for
 
 EMAIL, PASSWORD, TEAM = "admin@example.org", "correct horse battery", "first-team"
 SADC = [sys.executable, "-m", "sadc_platform"]
+SERVICES = services_under_test()
 
 
-def wait_for(condition, seconds=90):
-    """Return the condition's first true value. The limit only keeps a broken test from hanging."""
-    deadline = time.monotonic() + seconds
-    while not (value := condition()):
-        assert time.monotonic() < deadline, "gave up waiting"
-        time.sleep(0.02)
-    return value
-
-
-def clean_environment(data_folder, **extra):
-    inherited = {name: value for name, value in os.environ.items() if not name.startswith(("SADC_", "DJANGO_"))}
-    return inherited | {"SADC_DATA_DIR": str(data_folder)} | extra
+def clean_environment(data_folder, *, services=SERVICES, **extra):
+    """Each data folder is an installation of its own, on the services if the tests are being run on them."""
+    ours = ("SADC_", "DJANGO_", "AWS_", "DATABASE_URL", "REDIS_URL")
+    inherited = {name: value for name, value in os.environ.items() if not name.startswith(ours)}
+    named = services.environment_for(data_folder) if services else {}
+    return inherited | named | {"SADC_DATA_DIR": str(data_folder)} | extra
 
 
 def is_alive(process):
@@ -43,8 +42,7 @@ class Server:
         self.host = host
         self.data, self.log_path = folder / "data", folder / "server.log"
         self.environment = clean_environment(self.data, **environment)
-        with socket.create_server(("127.0.0.1", 0)) as free:
-            self.port = free.getsockname()[1]
+        self.port = free_port()
         self.url = f"http://127.0.0.1:{self.port}"
         self.process = None
 
@@ -83,7 +81,8 @@ class Server:
 
     def worker(self, queue):
         """Return the worker for a queue, followed by everything that it has started."""
-        [worker] = [child for child in psutil.Process(self.process.pid).children() if child.cmdline()[-1:] == [queue]]
+        [(pid,)] = self.query(f"SELECT pid FROM jobs_process WHERE role = '{queue}' ORDER BY seen_at DESC LIMIT 1")
+        worker = psutil.Process(pid)
         return [worker, *worker.children(recursive=True)]
 
     @contextmanager
@@ -97,8 +96,31 @@ class Server:
             worker.resume()
 
     def query(self, sql):
+        if url := self.environment.get("DATABASE_URL"):
+            with psycopg.connect(url) as database:
+                return rows.fetchall() if (rows := database.execute(sql)).description else []
         with closing(sqlite3.connect(self.data / "sadc.sqlite3", timeout=30)) as database, database:
             return database.execute(sql).fetchall()
+
+    def files(self):
+        """Return each stored file's content by its name."""
+        if not (url := self.environment.get("SADC_S3_URL")):
+            paths = filter(Path.is_file, (self.data / "files").rglob("*"))
+            return {path.relative_to(self.data / "files").as_posix(): path.read_bytes() for path in paths}
+        address, key, secret = (
+            self.environment[f"AWS_{name}"] for name in ("ENDPOINT_URL", "ACCESS_KEY_ID", "SECRET_ACCESS_KEY")
+        )
+        bucket, _, folder = url.removeprefix("s3://").partition("/")
+        objects = (
+            boto3.resource("s3", endpoint_url=address, aws_access_key_id=key, aws_secret_access_key=secret)
+            .Bucket(bucket)
+            .objects
+        )
+        return {
+            each.key.removeprefix(f"{folder}/"): each.get()["Body"].read()
+            for each in objects.filter(Prefix=f"{folder}/")
+            if not each.key.endswith("/")
+        }
 
     def set_up(self):
         """Create the site admin, and return their signed-in session."""

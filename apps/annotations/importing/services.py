@@ -4,7 +4,6 @@ import time
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
-from functools import partial
 from typing import Any
 
 from django.core.files import File
@@ -22,13 +21,16 @@ from apps.detection.services import save_detection
 from apps.jobs.attempts import Attempt, StoppedError
 from apps.jobs.models import STOPPED, Job, JobKind, Queue
 from apps.jobs.services import enqueue
+from apps.jobs.spare_files import discard_folder
 from apps.matches.event_types import new_event_type
-from apps.matches.files import plain_file_name, remove_folder
+from apps.matches.files import plain_file_name
 from apps.matches.models import EventType, Match
 from apps.matches.periods import set_kick_offs
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.labels import EVENT, LARGEST_FILE_BYTES
 from sadc_platform.engine.sizes import format_size
+from sadc_platform.locks import take_turn
+from sadc_platform.stores import store
 
 IMPORT = JobKind("import", Queue.REELS, time_limit_seconds=3600)
 KEEP_DRAFTS = timedelta(days=1)
@@ -47,7 +49,11 @@ def draft_import(team: Team, file: File[bytes], *, by: User | None, near: Sequen
         )
     draft = LabelImport(team=team, file_name=plain_file_name(file.name or ""), created_by=by)
     draft.choices = {"near": [str(match.id) for match in near]}
-    draft.file.save(f"{draft.folder}/labels", file)
+    draft.file = f"{draft.folder}/labels"
+    # The row comes first, so that a file never lies about with nothing to name it.
+    draft.save()
+    file.seek(0)
+    store().write(f"{draft.folder}/labels", file)
     return draft
 
 
@@ -64,9 +70,10 @@ def preview(draft: LabelImport, choices: Mapping[str, Any]) -> Plan:
 
 @transaction.atomic
 def confirm(draft: LabelImport, plan: Plan) -> Job:
+    take_turn(draft.team_id)
     if plan.obstacle:
         raise BadInputError(plan.obstacle)
-    draft.refresh_from_db(from_queryset=LabelImport.objects.select_for_update())
+    draft.refresh_from_db()
     if draft.job is None:
         draft.choices, draft.job = plan.as_choices(), enqueue(IMPORT, draft.team, draft.id)
         draft.save()
@@ -123,6 +130,7 @@ def _batches(rows: Sequence[Any]) -> Iterator[Sequence[Any]]:
 @transaction.atomic
 def _types_for(plan: Plan, draft: LabelImport) -> dict[str, EventType]:
     """Return each name's type. New ones stay retired until the import is in."""
+    take_turn(draft.team_id)
     types = {}
     for key, name in plan.names.items():
         if name.choice == NEW_TYPE:
@@ -147,6 +155,7 @@ def _delete_rows(label_import: LabelImport) -> None:
 def remove_import(label_import: LabelImport) -> None:
     """Take back all that an import added. Event types that came into use and analysts' decisions stay."""
     with transaction.atomic():
+        take_turn(label_import.team_id)
         if label_import.job:
             label_import.job.delete()
         touched = Q(parts__in=Coverage.objects.filter(label_import=label_import).values("part"))
@@ -158,11 +167,12 @@ def remove_import(label_import: LabelImport) -> None:
     _delete_rows(label_import)
     folder = label_import.folder
     with transaction.atomic():
+        take_turn(label_import.team_id)
         LabelImport.objects.filter(id=label_import.id).delete()
         for never_offered in EventType.objects.filter(id__in=label_import.made_type_ids, is_retired=True):
             with suppress(RestrictedError):
                 never_offered.delete()
-        transaction.on_commit(partial(remove_folder, folder))
+        discard_folder(folder)
 
 
 def remove_abandoned_drafts() -> None:

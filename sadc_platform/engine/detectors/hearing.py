@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
-from pathlib import Path
+from typing import Protocol
 
 import numpy as np
 
@@ -21,11 +21,18 @@ from sadc_platform.engine.features.mel import BAND_CENTRES_HZ
 SHORT_RECORDING_SECONDS = 120
 
 
+class Cache(Protocol):
+    """Keeps what is slow to work out again. It may forget anything."""
+
+    def get(self, name: str, /) -> bytes | None: ...
+
+    def __setitem__(self, name: str, content: bytes, /) -> None: ...
+
+
 @dataclass(frozen=True)
 class Hearing:
     features: Features
-    # A folder in which to keep what is slow to work out again.
-    cache: Path | None = None
+    cache: Cache | None = None
 
     @property
     def seconds(self) -> int:

@@ -1,31 +1,17 @@
-"""Measure spans of a recording, here or in helper processes.
+"""Measure spans of a recording, here or in helper processes."""
 
-Helpers are started with `subprocess`, because a Celery pool process may not have `multiprocessing` children.
-"""
-
-import os
-import subprocess
-import sys
-import traceback
 from collections.abc import Generator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from dataclasses import dataclass
-from multiprocessing.connection import Connection, Pipe, wait
+from multiprocessing.connection import Connection, wait
 from typing import cast
 
-from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.features.frames import FRAME_RATE, Frames
 from sadc_platform.engine.features.spectrum import measure_stream
+from sadc_platform.engine.helper_process import Helper, sendable
 from sadc_platform.engine.media.decode import decode_sound
 from sadc_platform.engine.media.errors import MediaFailedError
 from sadc_platform.engine.media.probe import Recording
-
-# glibc raises these thresholds as it goes, and then keeps one span's copy of a long file's index beside the next.
-_HELPER_ENVIRONMENT = {
-    "OPENBLAS_NUM_THREADS": "1",
-    "MALLOC_MMAP_THRESHOLD_": str(4 * 2**20),
-    "MALLOC_TRIM_THRESHOLD_": str(16 * 2**20),
-}
 
 
 @dataclass(frozen=True)
@@ -63,20 +49,9 @@ def measure_spans_in_helpers(recording: Recording, spans: Sequence[range], *, pr
 
 
 def _start_helper(stack: ExitStack, recording: Recording, spans: Sequence[range]) -> Connection:
-    ours, theirs = Pipe()
-    with theirs:
-        helper = subprocess.Popen(
-            [sys.executable, "-P", "-c", f"from {__name__} import serve; serve({theirs.fileno()})"],
-            pass_fds=[theirs.fileno()],
-            env=os.environ | _HELPER_ENVIRONMENT,
-            # Out of reach of Ctrl-C, which the parent handles. A helper ends when its parent's pipe closes.
-            process_group=0,
-        )
-    stack.enter_context(ours)
-    stack.callback(helper.wait)
-    stack.callback(helper.kill)
-    ours.send((recording, spans))
-    return ours
+    helper = stack.enter_context(closing(Helper(serve)))
+    helper.connection.send((recording, spans))
+    return helper.connection
 
 
 def serve(descriptor: int) -> None:
@@ -91,10 +66,5 @@ def serve(descriptor: int) -> None:
                     batch = []
             parent.send(batch)
             parent.send(None)
-        except BadInputError as error:
-            parent.send(error)
         except Exception as error:
-            # Not every exception survives pickling, and no traceback does, so both travel as text.
-            failure = MediaFailedError(f"The sound could not be decoded: {type(error).__name__}: {error}")
-            failure.add_note(traceback.format_exc())
-            parent.send(failure)
+            parent.send(sendable(error))

@@ -1,11 +1,10 @@
 """Decide quickly whether a file can be used, before anything is stored or queued."""
 
-from pathlib import Path
-
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.container import open_recording, read_packets, why_unreadable
 from sadc_platform.engine.media.decode import SAMPLE_RATE, decode_sound
 from sadc_platform.engine.media.probe import Recording, probe
+from sadc_platform.engine.media.source import Source
 from sadc_platform.engine.timeline import format_time
 
 SHORTEST_SECONDS = 0.25
@@ -17,7 +16,7 @@ class TooLongError(BadInputError):
         return cls(f"The match is longer than the limit of {format_time(max_seconds)} (SADC_MAX_MATCH_HOURS).")
 
 
-def admit(path: Path, *, max_seconds: float) -> Recording:
+def admit(path: Source, *, max_seconds: float) -> Recording:
     """Return the recording, or raise `BadInputError` with the reason it cannot be used."""
     recording = probe(path)
     if recording.duration > max_seconds and (not recording.length_is_a_guess or _holds_more(recording, max_seconds)):

@@ -5,13 +5,14 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import av
 from av.container import InputContainer
 from av.stream import Discard, Stream
 
 from sadc_platform.engine.errors import BadInputError
+from sadc_platform.engine.media.source import Source
 
 # These record their length and the place of each packet, so a seek lands where it says.
 INDEXED_FORMATS = ("mov", "matroska", "wav", "w64", "aiff", "caf", "flac", "ogg", "mxf")
@@ -39,41 +40,49 @@ def file_url(path: Path) -> str:
     return f"file:{path.absolute()}"
 
 
-def open_recording(path: Path, *, long_probe: bool = False) -> InputContainer:
+def open_recording(path: Source, *, long_probe: bool = False) -> InputContainer:
     options = INPUT_OPTIONS | TRANSPORT_STREAM_OPTIONS | (LONG_PROBE_OPTIONS if long_probe else {})
+    here = path if isinstance(path, Path) else path.fetched()
     try:
-        return av.open(file_url(path), options=options, metadata_errors="replace")
+        return av.open(file_url(here) if here else path.open("rb"), "r", options=options, metadata_errors="replace")
     except av.FFmpegError as error:
         raise BadInputError(why_unreadable(path)) from error
 
 
-class _Section(io.FileIO):
+class _Section(io.RawIOBase):
     """A range of a file's bytes, which reads as if it were the whole file."""
 
-    def __init__(self, path: Path, start: int, end: int) -> None:
-        super().__init__(path)
-        self._start, self._size = start, end - start
+    def __init__(self, file: IO[bytes], start: int, end: int) -> None:
+        self._file, self._start, self._size = file, start, end - start
         self.seek(0)
 
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
     def tell(self) -> int:
-        return super().tell() - self._start
+        return self._file.tell() - self._start
 
     def seek(self, offset: int, whence: int = os.SEEK_SET, /) -> int:
         base = {os.SEEK_SET: 0, os.SEEK_CUR: self.tell(), os.SEEK_END: self._size}[whence]
-        return super().seek(self._start + base + offset) - self._start
+        return self._file.seek(self._start + base + offset) - self._start
 
     def read(self, size: int | None = -1, /) -> bytes:
         left = max(self._size - self.tell(), 0)
-        return super().read(left if size is None or size < 0 else min(size, left))
+        return self._file.read(left if size is None or size < 0 else min(size, left))
 
 
 @contextmanager
-def open_section(path: Path, start: int, end: int) -> Iterator[InputContainer]:
+def open_section(path: Source, start: int, end: int) -> Iterator[InputContainer]:
     """Open a range of a transport stream's bytes as a stream of its own."""
     options = INPUT_OPTIONS | TRANSPORT_STREAM_OPTIONS
     with (
-        _Section(path, start, end) as file,
-        av.open(file, "r", format="mpegts", options=options, metadata_errors="replace") as container,
+        path.open("rb") as file,
+        av.open(
+            _Section(file, start, end), "r", format="mpegts", options=options, metadata_errors="replace"
+        ) as container,
     ):
         yield container
 
@@ -105,7 +114,7 @@ def origin_seconds(container: InputContainer) -> float:
     return (container.start_time or 0) / av.time_base
 
 
-def why_unreadable(path: Path) -> str:
+def why_unreadable(path: Source) -> str:
     with path.open("rb") as file:
         opening = file.read(16)
     if not opening:

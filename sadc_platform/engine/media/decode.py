@@ -13,6 +13,7 @@ from av.container import InputContainer
 from sadc_platform.engine.arrays import FloatArray
 from sadc_platform.engine.media.container import open_recording, open_section, read_only, read_packets, tick_seconds
 from sadc_platform.engine.media.probe import CLOCK_TOLERANCE_SECONDS, Recording
+from sadc_platform.engine.media.source import size_of
 
 SAMPLE_RATE = 16_000
 BLOCK_SECONDS = 4
@@ -86,7 +87,7 @@ def _frames(
 
 def _spliced_packets(recording: Recording) -> Iterator["av.Packet[Any]"]:
     """Read each section of a joined stream as a file of its own, so that it gets the decoder that it needs."""
-    for start, end in pairwise([0, *recording.splices, recording.path.stat().st_size]):
+    for start, end in pairwise([0, *recording.splices, size_of(recording.path)]):
         with suppress(av.FFmpegError), open_section(recording.path, start, end) as section:
             if streams := [stream for stream in section.streams.audio if stream.codec_context]:
                 stream = streams[min(recording.sound.track, len(streams) - 1)]

@@ -11,6 +11,7 @@ from sadc_platform.engine.media.container import INPUT_OPTIONS, LONG_PROBE_OPTIO
 from sadc_platform.engine.media.decode import LONGEST_GAP_SECONDS
 from sadc_platform.engine.media.errors import MediaFailedError
 from sadc_platform.engine.media.probe import Recording
+from sadc_platform.engine.media.source import fetch
 from sadc_platform.engine.progress import Progress
 
 H264 = ("-c:v", "libx264", "-preset", "superfast", "-crf", "23", "-pix_fmt", "yuv420p")
@@ -37,7 +38,11 @@ def input_arguments(recording: Recording) -> list[str]:
         options |= TRANSPORT_STREAM_OPTIONS
     if recording.needs_long_probe:
         options |= LONG_PROBE_OPTIONS
-    return [*(word for name, value in options.items() for word in (f"-{name}", value)), "-i", file_url(recording.path)]
+    return [
+        *(word for name, value in options.items() for word in (f"-{name}", value)),
+        "-i",
+        file_url(fetch(recording.path)),
+    ]
 
 
 def run_ffmpeg(arguments: Sequence[str], out: Path, *, seconds: float, progress: Progress) -> str:

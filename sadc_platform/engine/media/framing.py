@@ -5,7 +5,8 @@ import statistics
 from collections.abc import Sequence
 from fractions import Fraction
 from itertools import pairwise
-from pathlib import Path
+
+from sadc_platform.engine.media.source import Source, size_of
 
 # Programs that write to a pipe cannot go back to fill in a size, and leave one near a 32-bit limit, or zero.
 _UNKNOWN_RIFF_SIZES = (range(1), range(2**31 - 2**16, 2**31 + 2**16), range(2**32 - 2**16, 2**32))
@@ -20,7 +21,7 @@ _OGG_HEADER_BYTES = 27
 _OGG_OPENS_A_STREAM = 2
 
 
-def is_cut_off_riff(path: Path) -> bool:
+def is_cut_off_riff(path: Source) -> bool:
     """Say whether a WAV or AVI file is smaller than it claims. A long AVI is several RIFF chunks in a row."""
     with path.open("rb") as file:
         while (header := file.read(8)).startswith(b"RIFF"):
@@ -28,10 +29,10 @@ def is_cut_off_riff(path: Path) -> bool:
             if any(size in sizes for sizes in _UNKNOWN_RIFF_SIZES):
                 break
             file.seek(size + size % 2, os.SEEK_CUR)
-        return file.tell() > path.stat().st_size + _RIFF_SLACK_BYTES
+        return file.tell() > size_of(path) + _RIFF_SLACK_BYTES
 
 
-def is_chained_ogg(path: Path) -> bool:
+def is_chained_ogg(path: Source) -> bool:
     """Say whether a new stream opens part-way through an Ogg file, with a clock of its own."""
     has_begun = False
     with path.open("rb") as file:

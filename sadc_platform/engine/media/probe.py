@@ -7,7 +7,6 @@ from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from fractions import Fraction
 from itertools import islice
-from pathlib import Path
 
 import av
 from av.container import InputContainer
@@ -22,6 +21,7 @@ from sadc_platform.engine.media.container import (
     tick_seconds,
 )
 from sadc_platform.engine.media.framing import is_chained_ogg, is_cut_off_riff, sound_packet_seconds
+from sadc_platform.engine.media.source import Source
 from sadc_platform.engine.media.splices import find_splices
 
 # These have no length in their header: FFmpeg guesses one from the first bit rate or the last timestamp.
@@ -87,7 +87,7 @@ class Sound:
 class Recording:
     """Lengths here are the header's claims, or 0 where it makes none. Only decoding gives the true one."""
 
-    path: Path
+    path: Source
     container: str
     origin: float
     duration: float
@@ -110,7 +110,7 @@ class Recording:
         return self.container in GUESSED_LENGTH_FORMATS or self.is_chained
 
 
-def probe(path: Path, *, track: int | None = None) -> Recording:
+def probe(path: Source, *, track: int | None = None) -> Recording:
     """Describe a recording through one sound track: the one asked for, or else the one a player would choose."""
     with open_recording(path) as container:
         if all(stream.pix_fmt for stream in _moving_pictures(container)):
@@ -119,7 +119,7 @@ def probe(path: Path, *, track: int | None = None) -> Recording:
         return _describe(path, container, track, needs_long_probe=True)
 
 
-def _describe(path: Path, container: InputContainer, track: int | None, *, needs_long_probe: bool) -> Recording:
+def _describe(path: Source, container: InputContainer, track: int | None, *, needs_long_probe: bool) -> Recording:
     kind, sound = _kind(container), _sound(container, track)
     return Recording(
         path=path,

@@ -18,9 +18,10 @@ from sadc_platform.engine.media.lettering import check_drawable
 from sadc_platform.engine.media.plan import Piece, PlannedClip, Rendered, Style, all_pieces, has_picture, lay_out
 from sadc_platform.engine.media.probe import Recording
 from sadc_platform.engine.media.repack import seekable
+from sadc_platform.engine.media.source import Source
 from sadc_platform.engine.progress import Progress, ignore_progress
 
-Keyframes = Mapping[Path, Sequence[float]]
+Keyframes = Mapping[Source, Sequence[float]]
 
 _COPIED_CONTAINERS = ("mov", "matroska", "mpegts", "aac")
 # A phone's average frame rate differs a little from one recording to the next.

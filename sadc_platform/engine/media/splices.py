@@ -3,18 +3,22 @@
 FFmpeg opens one decoder for the whole file, so it hears nothing after such a place.
 """
 
-import mmap
+import os
 import zlib
 from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import islice
-from pathlib import Path
+from typing import IO
+
+from sadc_platform.engine.media.source import Source
 
 # Reading every table would mean reading the whole file. A change that is undone between two looks is missed.
 _LOOKS = 128
 _LONGEST_SEARCH_BYTES = 4_000_000
 _TABLES_IN_A_ROUND = 8
+_READ_BYTES = 2**16
+_LONGEST_TABLE_BYTES = 260
 
 _TABLE_OPENING = b"\x00\x02\xb0"
 _PACKET_HEADER_BYTES = 4
@@ -31,41 +35,49 @@ class _Table:
     kinds_by_id: dict[int, int]
 
 
-def find_splices(path: Path, stream_id: int) -> tuple[int, ...]:
+def find_splices(path: Source, stream_id: int) -> tuple[int, ...]:
     """Return the byte offsets from which the sound that opens as `stream_id` is stored in another way."""
-    with path.open("rb") as file, mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ) as content:
-        opening = list(islice(_tables(content, 0), _TABLES_IN_A_ROUND))
+    with path.open("rb") as file:
+        opening = list(islice(_tables(file, 0), _TABLES_IN_A_ROUND))
         if len({table.programme for table in opening}) != 1 or stream_id not in opening[0].kinds_by_id:
             return ()
         table, splices = opening[0], []
         place = list(table.kinds_by_id).index(stream_id)
-        while changed := _next_change(content, table, stream_id):
+        while changed := _next_change(file, table, stream_id):
             table, ids = changed, list(changed.kinds_by_id)
             stream_id = ids[min(place, len(ids) - 1)]
             splices.append(table.position)
     return tuple(splices)
 
 
-def _next_change(content: mmap.mmap, current: _Table, stream_id: int) -> _Table | None:
+def _next_change(file: IO[bytes], current: _Table, stream_id: int) -> _Table | None:
     def has_changed(position: int) -> bool:
-        table = next(_tables(content, position), current)
+        table = next(_tables(file, position), current)
         return table.kinds_by_id.get(stream_id) != current.kinds_by_id[stream_id]
 
-    step = len(content) // _LOOKS + 1
-    for position in range(current.position + step, len(content), step):
+    size = file.seek(0, os.SEEK_END)
+    step = size // _LOOKS + 1
+    for position in range(current.position + step, size, step):
         if has_changed(position):
             first = bisect_left(range(position), True, lo=position - step, key=has_changed)
-            return next(_tables(content, first))
+            return next(_tables(file, first))
     return None
 
 
-def _tables(content: mmap.mmap, start: int) -> Iterator[_Table]:
-    while (found := content.find(_TABLE_OPENING, start, start + _LONGEST_SEARCH_BYTES)) >= 0:
-        start = found + 1
-        section = content[start : start + 3 + int.from_bytes(content[start + 2 : start + 3])]
-        # MPEG's checksum is zlib's with the bits of each byte reversed.
-        if zlib.crc32(section.translate(_BITS_REVERSED)) == 0xFFFFFFFF and (kinds_by_id := _streams(section)):
-            yield _Table(max(found - _PACKET_HEADER_BYTES, 0), section[3:5], kinds_by_id)
+def _tables(file: IO[bytes], start: int) -> Iterator[_Table]:
+    last_found = start
+    while start < last_found + _LONGEST_SEARCH_BYTES:
+        file.seek(start)
+        if not (content := file.read(_READ_BYTES + _LONGEST_TABLE_BYTES)):
+            return
+        at = 0
+        while at := content.find(_TABLE_OPENING, at, _READ_BYTES + len(_TABLE_OPENING) - 1) + 1:
+            last_found = start + at - 1
+            section = content[at : at + 3 + int.from_bytes(content[at + 2 : at + 3])]
+            # MPEG's checksum is zlib's with the bits of each byte reversed.
+            if zlib.crc32(section.translate(_BITS_REVERSED)) == 0xFFFFFFFF and (kinds_by_id := _streams(section)):
+                yield _Table(max(last_found - _PACKET_HEADER_BYTES, 0), section[3:5], kinds_by_id)
+        start += _READ_BYTES
 
 
 def _streams(section: bytes) -> dict[int, int]:

@@ -1,11 +1,11 @@
 """A recording's audio tracks, for someone to choose from."""
 
 from dataclasses import dataclass
-from pathlib import Path
 
 import av
 
 from sadc_platform.engine.media.container import open_recording
+from sadc_platform.engine.media.source import Source
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Track:
     is_decodable: bool
 
 
-def list_tracks(path: Path) -> list[Track]:
+def list_tracks(path: Source) -> list[Track]:
     with open_recording(path) as container:
         return [_describe(number, stream) for number, stream in enumerate(container.streams.audio)]
 

@@ -23,7 +23,7 @@ class Api(Client):
 
 @pytest.fixture
 def api_as(sign_in):
-    caches["throttle"].clear()
+    caches["passing"].clear()
     return lambda team, role, user=None, **options: Api(user or sign_in(team, role).user, **options)
 
 

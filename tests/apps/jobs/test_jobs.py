@@ -6,9 +6,11 @@ import pytest
 from django.conf import settings
 from django.db import connection, transaction
 from django.utils import timezone
+from redis import Redis
 
 from apps.jobs import services
 from apps.jobs.attempts import attempt_job
+from apps.jobs.machine import tidy_machine
 from apps.jobs.models import Job, JobKind, Queue, Status
 from apps.jobs.sweeper import sweep_jobs
 from sadc_platform.engine.errors import BadInputError
@@ -23,6 +25,8 @@ def job(team):
 
 
 def messages():
+    if settings.REDIS_URL:
+        return Redis.from_url(settings.REDIS_URL).llen(KIND.queue)
     return len(list(settings.QUEUE_DIR.glob("*.msg")))
 
 
@@ -170,18 +174,18 @@ def test_a_waiting_job_is_sent_again_with_back_off_and_without_limit(job):
     assert waits == [20, 40, 80, 160, *[300] * 16]
 
 
-def test_a_job_survives_a_queue_that_is_down(team):
-    away = settings.QUEUE_DIR.rename(settings.QUEUE_DIR.with_name("away"))
-    job = services.enqueue(KIND, team, "subject")
-    away.rename(settings.QUEUE_DIR)
+def test_a_job_survives_a_queue_that_is_down(team, monkeypatch):
+    with monkeypatch.context() as patched:
+        patched.setattr(services.app, "send_task", lambda *_, **__: raising(ConnectionError())(None))
+        job = services.enqueue(KIND, team, "subject")
     Job.objects.update(resend_at=timezone.now())
     sweep_jobs()
     assert (now_of(job).status, messages()) == (Status.QUEUED, 1)
 
 
-def test_the_sweeper_removes_only_dead_attempts_scratch(job):
+def test_a_machine_removes_only_dead_attempts_scratch(job):
     services.claim(job.id)
     for attempt in (0, 1):
         (settings.SCRATCH_DIR / f"{job.id}-{attempt}").mkdir()
-    sweep_jobs()
+    tidy_machine()
     assert [path.name for path in settings.SCRATCH_DIR.iterdir()] == [f"{job.id}-1"]

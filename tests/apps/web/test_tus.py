@@ -7,8 +7,13 @@ from django.db import connection
 from django.utils import timezone
 
 from apps.jobs.models import Job
-from apps.matches import staging, uploads
+from apps.matches import uploads
+from apps.matches.content_hash import content_hash
+from apps.matches.files import local_path
 from apps.matches.models import Match, Upload
+from sadc_platform.stores import store
+from sadc_platform.stores.base import BLOCK_BYTES
+from tests.support.recordings import ffmpeg
 from tests.support.server import tus_metadata
 
 TUS = {"Tus-Resumable": "1.0.0"}
@@ -40,7 +45,7 @@ def test_an_upload_resumes_from_the_servers_offset_and_keeps_its_details(admin, 
     match = Match.objects.get()
     assert done["SADC-Match"] == match.get_absolute_url()
     assert (match.title, match.date, match.season) == ("Zürich v Reds", date(2026, 12, 26), "2026/27")
-    assert [path.read_bytes() for path in stored_files()] == [content]
+    assert [local_path(str(name)).read_bytes() for name in stored_files()] == [content]
 
 
 def test_finishing_twice_makes_one_match_and_deleting_the_upload_then_keeps_it(admin, content, stored_files):
@@ -71,16 +76,22 @@ def test_a_stale_connection_cannot_write_over_its_replacement(admin, content, st
     patch(admin, url, 0, content[:1000])
     with pytest.raises(uploads.WrongOffsetError):
         uploads.receive(stale, 0, io.BytesIO(b"x" * 500).read)
-    assert stored_files()[0].read_bytes() == content[:1000]
+    patch(admin, url, 1000, content[1000:])
+    assert [local_path(str(name)).read_bytes() for name in stored_files()] == [content]
 
 
-@pytest.mark.parametrize("chunk", [70_001, 100_000, 10**6])
-def test_the_hash_does_not_depend_on_the_chunks(admin, content, short_clip, monkeypatch, chunk):
-    monkeypatch.setattr(staging, "HASH_BLOCK_BYTES", 50_000)
+@pytest.mark.parametrize("chunk", [3_000_001, BLOCK_BYTES, 10**8])
+def test_the_file_and_its_hash_do_not_depend_on_the_chunks(admin, short_clip, tmp_path, chunk):
+    path = ffmpeg(
+        tmp_path / "three-blocks.wav", "-i", short_clip, "-ar 96000 -ac 2 -c:a pcm_f32le -af apad=whole_dur=24"
+    )
+    content = path.read_bytes()
     url = create(admin, len(content))["Location"]
     for offset in range(0, len(content), chunk):
         patch(admin, url, offset, content[offset : offset + chunk])
-    assert Match.objects.get().parts.get().content_hash == staging.content_hash(short_clip)
+    part = Match.objects.get().parts.get()
+    assert 2 * BLOCK_BYTES < len(content) == part.size
+    assert (part.content_hash, local_path(part.original.name).read_bytes() == content) == (content_hash(path), True)
 
 
 def test_the_same_fingerprint_continues_only_its_owners_upload(admin, sign_in, team):
@@ -98,12 +109,12 @@ def test_details_typed_during_or_just_after_an_upload_are_kept(admin, content):
     assert list(Match.objects.values_list("title", "home", "competition")) == [("The final", "Blues", "Cup")]
 
 
-def test_an_unusable_file_is_refused_and_leaves_nothing(admin, settings):
+def test_an_unusable_file_is_refused_and_leaves_nothing(admin, stored_files):
     reply = patch(admin, create(admin, 9)["Location"], 0, b"%PDF-1.7\n")
     assert reply.status_code == 400
     assert "PDF" in reply.text
     assert not any(model.objects.exists() for model in (Upload, Match, Job))
-    assert not list((settings.MEDIA_ROOT / "parts").iterdir())
+    assert stored_files() == []
 
 
 def test_a_match_over_the_limit_is_refused(admin, content, settings, stored_files):
@@ -129,9 +140,21 @@ def test_what_cannot_work_is_refused_before_any_byte(admin, size, metadata, stat
 
 
 def test_free_space_counts_uploads_under_way(admin, settings):
-    settings.MAX_FILE_BYTES = 10**17
-    statuses = [create(admin, staging.free_bytes() * 6 // 10).status_code for _ in range(2)]
+    settings.MAX_FILE_BYTES, settings.S3_URL = 10**17, ""
+    statuses = [create(admin, store().free_bytes() * 6 // 10).status_code for _ in range(2)]
     assert statuses == [201, 507]
+
+
+def test_a_quota_counts_matches_and_unfinished_uploads_and_a_teams_own_comes_first(admin, team, match, settings):
+    settings.TEAM_QUOTA_BYTES = match.parts.get().size + 1000
+    first, second = create(admin, 600), create(admin, 600)
+    assert (first.status_code, second.status_code) == (201, 413)
+    assert "400 bytes left" in second.text
+    admin.delete(first["Location"], headers=TUS)
+    assert create(admin, 1000).status_code == 201
+    team.quota_gb = 1
+    team.save()
+    assert [create(admin, size).status_code for size in (10**9, 10**8)] == [413, 201]
 
 
 def test_protocol_mistakes_get_tus_statuses(admin):
@@ -153,19 +176,19 @@ def test_a_file_name_never_becomes_a_path(admin, content, stored_files):
 def test_cancelled_and_abandoned_uploads_are_removed_and_matches_are_not(admin, match, stored_files):
     kept = stored_files()
     admin.delete(create(admin, 9)["Location"], headers=TUS)
-    create(admin, 9)
+    patch(admin, create(admin, 9)["Location"], 0, b"some")
     Upload.objects.update(touched_at=timezone.now() - timedelta(days=8))
     uploads.discard_abandoned()
     assert (stored_files(), Upload.objects.count(), Match.objects.count()) == (kept, 0, 1)
 
 
 def test_cancelling_while_a_piece_is_being_written_is_no_server_error(admin, content, monkeypatch, stored_files):
-    append = staging.append
+    append = type(store()).append
 
-    def cancel_meanwhile(file, upload, piece):
-        uploads.discard(upload)
-        return append(file, upload, piece)
+    def cancel_meanwhile(*arguments, **options):
+        uploads.discard(Upload.objects.get())
+        return append(*arguments, **options)
 
-    monkeypatch.setattr(staging, "append", cancel_meanwhile)
+    monkeypatch.setattr(type(store()), "append", cancel_meanwhile)
     assert patch(admin, create(admin, len(content))["Location"], 0, content).status_code == 404
     assert (Match.objects.count(), stored_files()) == (0, [])

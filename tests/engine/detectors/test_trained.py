@@ -34,7 +34,7 @@ def examples(season, tmp_path_factory):
         example(
             features_in(path),
             [TrueEvent(kind, at, at - 2, at + 2) for kind in (GOAL, ATTEMPT) for at in script.times(kind)],
-            tmp_path_factory.mktemp("cache"),
+            {},
         )
         for path, script in season.items()
     ]
@@ -117,7 +117,7 @@ def test_a_saved_model_gives_the_same_scores(kind, examples, tmp_path):
 @pytest.mark.parametrize("recipe", ["relative-mel", "mel", "mfcc"])
 def test_training_and_inference_give_the_backbone_the_same_pixels(recipe, examples, pictures_seen, tmp_path):
     features, events = examples[0].hear().features, examples[0].truth.events[:1]
-    cached = example(features, events, tmp_path / "cache")
+    cached = example(features, events, {})
     write_model(train(Lesson(Settings("resnet50", 70, 1, recipe), [cached], [cached])).model, tmp_path / "model")
     in_training = list(pictures_seen)
     Detector(read_model(tmp_path / "model")).detect(Hearing(features))
@@ -125,11 +125,11 @@ def test_training_and_inference_give_the_backbone_the_same_pixels(recipe, exampl
     assert pictures_seen == in_training * 2
 
 
-def test_embeddings_are_kept_until_something_that_shaped_them_changes(examples, pictures_seen, tmp_path):
-    weights, settings = find_weights("resnet50"), Settings("resnet50", 200)
-    hearing = Hearing(examples[0].hear().features, tmp_path)
+def test_embeddings_are_kept_until_something_that_shaped_them_changes(examples, pictures_seen):
+    weights, settings, cache = find_weights("resnet50"), Settings("resnet50", 200), {}
+    hearing = Hearing(examples[0].hear().features, cache)
     other_weights = replace(weights, id=replace(weights.id, sha256="0"))
-    other_sound = Hearing(examples[1].hear().features, tmp_path)
+    other_sound = Hearing(examples[1].hear().features, cache)
     calls = [
         (hearing, settings, weights),
         (hearing, replace(settings, seed=5, epochs=2), weights),
@@ -178,7 +178,7 @@ def test_models_hear_real_highlights_in_a_match_left_out(samples, tmp_path, kind
         example(
             features_in(write_wav(tmp_path / "joined.wav", clips[fold].ravel())),
             [TrueEvent("Event", at + 5, at, at + 10, is_rough=True) for at in 10 * np.flatnonzero(is_event[fold])],
-            tmp_path / "cache",
+            {},
         )
         for fold in folds
     ]

@@ -1,10 +1,9 @@
 """Put each window through the frozen backbone once, and keep what comes out."""
 
 import hashlib
-import tempfile
+import io
 from contextlib import suppress
 from itertools import islice
-from pathlib import Path
 
 import numpy as np
 
@@ -23,17 +22,13 @@ def embed_windows(hearing: Hearing, settings: Settings, weights: Weights, progre
     if hearing.cache is None:
         return _embed(hearing, settings, weights, progress)
     shaped_by = (hearing.fingerprint, settings.window_seconds, settings.recipe, weights.id.sha256, "float32")
-    path = hearing.cache / f"{settings.kind}-{hashlib.sha256(repr(shaped_by).encode()).hexdigest()[:32]}.npy"
-    with suppress(OSError, ValueError, EOFError):
-        kept: FloatArray = np.load(path)
+    name = f"{settings.kind}-{hashlib.sha256(repr(shaped_by).encode()).hexdigest()[:32]}.npy"
+    with suppress(ValueError, EOFError):
+        kept: FloatArray = np.load(io.BytesIO(hearing.cache.get(name) or b""))
         return kept
-    embeddings = _embed(hearing, settings, weights, progress)
-    # The folder's parent is gone if the match was deleted meanwhile, and then nothing of it may be left behind.
-    with suppress(FileNotFoundError):
-        hearing.cache.mkdir(mode=0o700, exist_ok=True)
-        with tempfile.NamedTemporaryFile(dir=hearing.cache, delete=False) as draft:
-            np.save(draft, embeddings)
-        Path(draft.name).replace(path)
+    embeddings, content = _embed(hearing, settings, weights, progress), io.BytesIO()
+    np.save(content, embeddings)
+    hearing.cache[name] = content.getvalue()
     return embeddings
 
 

@@ -1,25 +1,43 @@
-"""The processes that `sadc serve` starts: `web DESCRIPTOR` and `worker QUEUE`."""
+"""What the web server, a worker and the sweeper each do, once the supervisor has forked them."""
 
 import gc
+import importlib
+import logging
 import os
-import signal
 import sys
-import threading
+import time
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
-from sadc_platform.cli.database import load_django
+from django.conf import settings
+
+from apps.jobs.models import Queue
+from sadc_platform.confinement import confine
+from sadc_platform.connections import OUTAGE_ERRORS, share_between_threads, wait_for_database
 
 WEB_THREADS = 48
 STALLED_CLIENT_SECONDS = 60
+SWEEP_EVERY_SECONDS = 2
+
+logger = logging.getLogger(__name__)
 
 
-def run_web(descriptor: str) -> None:
+def load_for(roles: Sequence[str]) -> None:
+    """Import once what several workers would each import."""
+    if set(roles) & set(Queue.values):
+        for module in ("workers.runner", "celery.bin.celery", "celery.apps.worker", "celery.worker.consumer"):
+            importlib.import_module(module)
+
+
+def run_web(descriptor: int) -> None:
     from django.core.wsgi import get_wsgi_application
     from django.urls import reverse
     from gunicorn.app.base import BaseApplication
 
+    share_between_threads()
+    confine(settings.MAX_DECODING_BYTES)
     # Static files are served from where they are installed, so there is no collected folder to find.
     warnings.filterwarnings("ignore", "No directory at")
     site = get_wsgi_application()
@@ -38,7 +56,7 @@ def run_web(descriptor: str) -> None:
             for name, value in {
                 "bind": f"fd://{descriptor}",
                 "worker_class": "gthread",
-                "workers": min(max(os.cpu_count() or 1, 2), 4),
+                "workers": settings.WEB_PROCESSES,
                 "threads": WEB_THREADS,
                 "keepalive": 30,
                 "graceful_timeout": 2,
@@ -54,7 +72,8 @@ def run_web(descriptor: str) -> None:
 
 
 def run_worker(queue: str) -> None:
-    from apps.jobs.models import Queue
+    # They would load every page and the API into a process that serves neither.
+    os.environ["CELERY_SKIP_CHECKS"] = "1"
     from workers.tasks import app
 
     if queue != Queue.ANALYSIS:
@@ -66,14 +85,18 @@ def run_worker(queue: str) -> None:
     app.worker_main(["--quiet", "worker", "--queues", queue, "--hostname", f"{queue}@%h", "--concurrency", "1", *alone])
 
 
-def _stop_with_parent() -> None:
-    """The parent holds our standard input open, so its end means that the parent was killed."""
-    os.read(sys.stdin.fileno(), 1)
-    os.kill(os.getpid(), signal.SIGTERM)
+def run_sweeper() -> None:
+    from apps.operations.housekeeping import sweep
 
-
-if __name__ == "__main__":
-    threading.Thread(target=_stop_with_parent, daemon=True).start()
-    load_django()
-    role, argument = sys.argv[1:]
-    {"web": run_web, "worker": run_worker}[role](argument)
+    while True:
+        try:
+            sweep()
+        except OUTAGE_ERRORS as error:
+            logger.warning("The sweep will be tried again: %s", error)
+            with suppress(*OUTAGE_ERRORS):
+                wait_for_database()
+            # Workers could send no heartbeat either, and are given the time to.
+            time.sleep(SWEEP_EVERY_SECONDS)
+        except Exception:
+            logger.exception("The sweep failed and will be tried again.")
+        time.sleep(SWEEP_EVERY_SECONDS)

@@ -1,0 +1,65 @@
+"""Locks that hold across processes, and with PostgreSQL across machines. Each ends with the process that holds it."""
+
+import fcntl
+import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from typing import TextIO
+
+from django.conf import settings
+from django.db import DatabaseError, connection
+
+# Subjects share lock files, which can then stay for ever. Removing one that somebody is about to lock is a race.
+_FILES_OF_A_KIND = 64
+
+
+def uses_postgresql() -> bool:
+    return connection.vendor == "postgresql"
+
+
+def take_turn(team_id: object) -> None:
+    """Begin a transaction with this, and no other of the team's runs until it ends, as is always so in SQLite."""
+    if uses_postgresql():
+        _ask("pg_advisory_xact_lock", _key("team", team_id))
+
+
+@contextmanager
+def exclusive(kind: str, subject: object = "") -> Iterator[None]:
+    """Hold a lock with no transaction open, for work that is too slow for one."""
+    key = _key(kind, subject)
+    if not uses_postgresql():
+        with _lock_file(kind, key) as file:
+            fcntl.flock(file, fcntl.LOCK_EX)
+            yield
+        return
+    _ask("pg_advisory_lock", key)
+    try:
+        yield
+    finally:
+        with suppress(DatabaseError):
+            _ask("pg_advisory_unlock", key)
+
+
+def is_held_elsewhere(kind: str) -> bool:
+    key = _key(kind, "")
+    if uses_postgresql():
+        return not _ask("pg_try_advisory_xact_lock_shared", key)
+    with _lock_file(kind, key) as file, suppress(BlockingIOError):
+        fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
+        return False
+    return True
+
+
+def _key(kind: str, subject: object) -> int:
+    return int.from_bytes(hashlib.sha256(f"sadc {kind} {subject}".encode()).digest()[:8], signed=True)
+
+
+def _ask(function: str, key: int) -> bool:
+    with connection.cursor() as cursor:
+        cursor.execute(f"SELECT {function}(%s)", [key])
+        return bool(cursor.fetchone()[0])
+
+
+def _lock_file(kind: str, key: int) -> TextIO:
+    file: TextIO = (settings.LOCKS_DIR / f"{kind}-{key % _FILES_OF_A_KIND}").open("a")
+    return file
