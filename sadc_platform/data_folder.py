@@ -6,6 +6,8 @@ import tempfile
 from contextlib import suppress
 from pathlib import Path
 
+_KEY_FILE = "secret-key"
+
 
 def data_folder() -> Path:
     folder = Path(os.environ.get("SADC_DATA_DIR") or "~/.sadc").expanduser().absolute()
@@ -21,12 +23,23 @@ def private_file(path: Path) -> Path:
 
 
 def secret_key(folder: Path) -> str:
-    path = folder / "secret-key"
+    if key := os.environ.get("SADC_SECRET_KEY"):
+        return key
+    path = folder / _KEY_FILE
     if not path.exists():
-        # Linking a finished file means that processes which start together all read the same whole key.
-        with tempfile.NamedTemporaryFile("w", dir=folder) as draft, suppress(FileExistsError):
-            draft.write(secrets.token_urlsafe(50))
-            draft.flush()
-            os.fsync(draft.fileno())
-            path.hardlink_to(draft.name)
+        _write_key(path, secrets.token_urlsafe(50))
     return path.read_text().strip()
+
+
+def replace_secret_key(folder: Path, key: str) -> None:
+    (folder / _KEY_FILE).unlink(missing_ok=True)
+    _write_key(folder / _KEY_FILE, key)
+
+
+def _write_key(path: Path, key: str) -> None:
+    # Linking a finished file means that processes which start together all read the same whole key.
+    with tempfile.NamedTemporaryFile("w", dir=path.parent) as draft, suppress(FileExistsError):
+        draft.write(key)
+        draft.flush()
+        os.fsync(draft.fileno())
+        path.hardlink_to(draft.name)

@@ -20,6 +20,8 @@ from sadc_platform.engine.media.probe import Recording, probe
 from sadc_platform.engine.media.tracks import Track, list_tracks
 from sadc_platform.stores import store
 
+CACHE_FOLDER = "cache"
+
 
 def local_path(name: str | None) -> Path:
     return store().local_path(name or "")
@@ -61,7 +63,7 @@ def hear(layout: Sequence[Sequence[Any]]) -> Hearing:
 
 
 def cache_folder(part_id: UUID) -> str:
-    return f"{part_folder(part_id)}/cache"
+    return f"{part_folder(part_id)}/{CACHE_FOLDER}"
 
 
 @dataclass(frozen=True)

@@ -176,6 +176,11 @@ def discard_abandoned() -> None:
         upload.delete()
 
 
+def start_unfinished_afresh() -> None:
+    """For a restored database, whose backup holds no half-sent files. Choosing the file again sends all of it."""
+    Upload.objects.unfinished().update(received=0, running_hash="")
+
+
 def add_file(
     team: Team,
     path: Path,

@@ -210,6 +210,42 @@ def demo(team: str) -> None:
     add_demo(team)
 
 
+@sadc.command()
+@click.argument("file", type=click.Path(dir_okay=False, path_type=Path))
+def backup(file: Path) -> None:
+    """Write the database and all files to one new archive. SADC can keep running."""
+    from sadc_platform.cli.database import load_django
+
+    load_django()
+    from sadc_platform.cli.backup import back_up
+
+    back_up(file)
+
+
+@sadc.command()
+@click.argument("file", type=_FILE)
+def restore(file: Path) -> None:
+    """Fill an empty installation from a backup. This is also the way from SQLite to PostgreSQL."""
+    from sadc_platform.cli.database import load_django
+
+    load_django()
+    from sadc_platform.cli.backup import restore
+
+    restore(file)
+
+
+@sadc.command()
+@click.option("--delete", is_flag=True, help="Delete them too.")
+def orphans(delete: bool) -> None:
+    """List stored files that are over three days old and that nothing in the database refers to."""
+    from sadc_platform.cli.database import open_database
+
+    open_database()
+    from sadc_platform.cli.backup import list_orphans
+
+    list_orphans(delete=delete)
+
+
 def main() -> None:
     signal.signal(signal.SIGTERM, signal.default_int_handler)
     try:

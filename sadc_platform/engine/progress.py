@@ -26,3 +26,15 @@ def each_with_progress(
         progress(done / total)
         yield item, portion(progress, done / total, size / total)
         done += size
+
+
+def counting(total: int, progress: Progress) -> Callable[[int], None]:
+    """Return a function that is told each further amount done."""
+    done = 0
+
+    def count(amount: int) -> None:
+        nonlocal done
+        done += amount
+        progress(min(done / max(total, 1), 1.0))
+
+    return count

@@ -2,7 +2,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
-from typing import IO, Protocol
+from typing import Protocol
 
 from sadc_platform.engine.media.source import Source
 
@@ -22,13 +22,17 @@ class Entry:
     modified: datetime
 
 
+class Readable(Protocol):
+    def read(self, size: int = -1, /) -> bytes: ...
+
+
 class Store(Protocol):
     """Files by name. What a name holds never changes once a row names it, so any machine may keep a copy."""
 
     def move_in(self, path: Path, name: str) -> None:
         """Store a local file durably. It may be gone afterwards."""
 
-    def write(self, name: str, content: IO[bytes]) -> None:
+    def write(self, name: str, content: Readable) -> None:
         """Store all of the content durably, or none."""
 
     def source(self, name: str) -> Source:

@@ -1,9 +1,9 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
-from sadc_platform.stores.base import BLOCK_BYTES, Entry
+from sadc_platform.stores.base import BLOCK_BYTES, Entry, Readable
 from sadc_platform.stores.bucket_file import TRANSFERS, BucketFile
 from sadc_platform.stores.s3 import s3
 
@@ -21,9 +21,9 @@ class BucketStore:
         with s3() as client:
             client.upload_file(str(path), self._bucket, self._prefix + name, Config=TRANSFERS)
 
-    def write(self, name: str, content: IO[bytes]) -> None:
+    def write(self, name: str, content: Readable) -> None:
         with s3() as client:
-            client.upload_fileobj(content, self._bucket, self._prefix + name, Config=TRANSFERS)
+            client.upload_fileobj(cast("IO[bytes]", content), self._bucket, self._prefix + name, Config=TRANSFERS)
 
     def source(self, name: str) -> BucketFile:
         return BucketFile(self._bucket, self._prefix + name, self._copies)

@@ -7,9 +7,8 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import IO
 
-from sadc_platform.stores.base import BLOCK_BYTES, Entry
+from sadc_platform.stores.base import BLOCK_BYTES, Entry, Readable
 
 
 @dataclass(frozen=True)
@@ -29,7 +28,7 @@ class DiskStore:
                 self.write(name, content)
         _sync(target.parent)
 
-    def write(self, name: str, content: IO[bytes]) -> None:
+    def write(self, name: str, content: Readable) -> None:
         descriptor, draft = tempfile.mkstemp(prefix=".draft-", dir=self._place_for(name).parent)
         try:
             with os.fdopen(descriptor, "wb") as file:

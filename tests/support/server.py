@@ -37,47 +37,50 @@ def is_alive(process):
     return False
 
 
-class Server:
-    def __init__(self, folder, host="127.0.0.1", **environment):
-        self.host = host
-        self.data, self.log_path = folder / "data", folder / "server.log"
-        self.environment = clean_environment(self.data, **environment)
-        self.port = free_port()
-        self.url = f"http://127.0.0.1:{self.port}"
-        self.process = None
+class Command:
+    """A command that keeps running, and can be stopped and started again."""
 
-    def __enter__(self):
-        self.start()
-        return self
+    def __init__(self, arguments, environment, log_path, *, announcement):
+        self.arguments, self.environment, self.log_path = arguments, environment, log_path
+        self.process, self._announcement = None, announcement
 
-    def __exit__(self, *_):
-        self.stop()
+    def launch(self):
+        with self.log_path.open("a") as log:
+            self._announced_before = self.log.count(self._announcement)
+            self.process = subprocess.Popen(self.arguments, env=self.environment, stdout=log, stderr=log)
+
+    def wait_until_up(self):
+        wait_for(self._is_up)
+
+    def _is_up(self):
+        assert self.process.poll() is None, self.log
+        return self.log.count(self._announcement) > self._announced_before
 
     def start(self):
-        with self.log_path.open("a") as log:
-            command = [*SADC, "serve", "--host", self.host, "--port", str(self.port)]
-            self.process = subprocess.Popen(command, env=self.environment, stdout=log, stderr=log)
-        wait_for(self._is_healthy)
-
-    def _is_healthy(self):
-        assert self.process.poll() is None, self.log
-        with suppress(requests.ConnectionError):
-            return requests.get(f"{self.url}/healthz", timeout=60).ok and "SADC is at" in self.log
+        self.launch()
+        self.wait_until_up()
 
     def stop(self, stop_signal=signal.SIGINT):
         self.process.send_signal(stop_signal)
         return self.process.wait(60)
 
+    def descendants(self):
+        return psutil.Process(self.process.pid).children(recursive=True)
+
     @property
     def log(self):
         return self.log_path.read_text()
 
+
+class Site:
+    """An installation, as its users and its operator reach it. It has a `url`, an `environment` and a `log`."""
+
+    def new_session(self):
+        return requests.Session()
+
     @property
     def setup_link(self):
         return re.findall(r"http\S+/setup/\S+", self.log)[-1]
-
-    def descendants(self):
-        return psutil.Process(self.process.pid).children(recursive=True)
 
     def worker(self, queue):
         """Return the worker for a queue, followed by everything that it has started."""
@@ -124,7 +127,7 @@ class Server:
 
     def set_up(self):
         """Create the site admin, and return their signed-in session."""
-        session = requests.Session()
+        session = self.new_session()
         session.get(self.setup_link)
         form = {"email": EMAIL, "password": PASSWORD, "team_name": "First team"}
         session.post(self.setup_link, form, headers={"X-CSRFToken": session.cookies["sadc_csrf"]}).raise_for_status()
@@ -142,6 +145,27 @@ class Server:
                 reply = session.patch(url, file.read(chunk_bytes), headers=tus | place)
                 assert reply.ok, reply.text
         return self.url + reply.headers["SADC-Match"]
+
+
+class Server(Command, Site):
+    def __init__(self, folder, host="127.0.0.1", **environment):
+        self.data, self.port = folder / "data", free_port()
+        self.url = f"http://127.0.0.1:{self.port}"
+        command = [*SADC, "serve", "--host", host, "--port", str(self.port)]
+        super().__init__(
+            command, clean_environment(self.data, **environment), folder / "server.log", announcement="SADC is at"
+        )
+
+    def __enter__(self):
+        self.start()
+        return self
+
+    def __exit__(self, *_):
+        self.stop()
+
+    def _is_up(self):
+        with suppress(requests.ConnectionError):
+            return super()._is_up() and requests.get(f"{self.url}/healthz", timeout=60).ok
 
 
 def tus_metadata(**values):
