@@ -21,7 +21,7 @@ from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.progress import Progress, ignore_progress
 from sadc_platform.locks import take_turn
 from sadc_platform.logs import working_on
-from sadc_platform.stores import store
+from sadc_platform.stores import store, wait_for_store
 from sadc_platform.stores.base import StoreError
 
 HEARTBEAT_SECONDS = 0.5
@@ -106,6 +106,10 @@ class Attempt:
         try:
             self.scratch.mkdir(parents=True)
             yield
+        except StoreError:
+            # Otherwise a short outage would use up the attempts of one waiting job after another.
+            wait_for_store(lambda: self._over.is_set() or self._is_stopping())
+            raise
         except Exception as error:
             # Asked before the scratch files are removed, which frees the space.
             if not isinstance(error, StoppedError | BadInputError) and is_from_a_full_disk(error):

@@ -13,7 +13,7 @@ from django.db.migrations.executor import MigrationExecutor
 from sadc_platform.connections import OUTAGE_ERRORS
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.locks import exclusive
-from sadc_platform.stores import store
+from sadc_platform.stores import check_store
 
 
 def load_django() -> None:
@@ -23,7 +23,7 @@ def load_django() -> None:
     with naming_the_database():
         connection.ensure_connection()
     if settings.S3_URL:
-        next(store().entries(), None)
+        check_store()
 
 
 @contextmanager

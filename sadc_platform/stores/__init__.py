@@ -1,16 +1,35 @@
 """Where files are kept: the data folder, or an S3 bucket."""
 
+import time
+from collections.abc import Callable
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from django.conf import settings
 
-from sadc_platform.stores.base import Store
+from sadc_platform.stores.base import Store, StoreError
 from sadc_platform.stores.disk import DiskStore
+
+_LONGEST_OUTAGE_SECONDS = 120
 
 
 def store() -> Store:
     return _bucket(settings.S3_URL, settings.COPIES_DIR) if settings.S3_URL else DiskStore(settings.MEDIA_ROOT)
+
+
+def check_store() -> None:
+    """Raise `StoreError` if it cannot be reached."""
+    next(store().entries(), None)
+
+
+def wait_for_store(is_no_longer_wanted: Callable[[], bool]) -> None:
+    deadline = time.monotonic() + _LONGEST_OUTAGE_SECONDS
+    while time.monotonic() < deadline and not is_no_longer_wanted():
+        with suppress(StoreError):
+            check_store()
+            return
+        time.sleep(1)
 
 
 @cache
