@@ -84,7 +84,7 @@ def drill(folder, *, embedded, small_disk):
         while unfinished := site.query("SELECT id FROM jobs_job WHERE status != 'done'"):
             client.finish(client.call("GET", f"jobs/{UUID(str(unfinished[0][0]))}/").json())
         seconds = work.hold_a_backlog_behind_training()
-        print(f"With {BACKLOG} jobs behind a training run, a new upload was analysed in {seconds:.1f} s.")
+        print(f"With {BACKLOG} jobs behind training runs, a new upload was analysed in {seconds:.1f} s.")
         audit(site, client, work, environment)
         _summarise(site, client, time.monotonic() - began)
 

@@ -58,4 +58,4 @@ def _each_result_was_published_once(site, client, work):
     published = Counter(each["data"][each["type"].partition(".")[0]] for each in messages)
     assert {published[each] for each in (*client.uploads, *work.reels)} == {*published.values()} == {1}
     assert {*Counter(re.findall(r"job=(\S+) attempt=\d+: Done", site.log)).values()} == {1}
-    assert site.query("SELECT kind, status FROM jobs_job WHERE status != 'done'") == [("train", "cancelled")]
+    assert site.query("SELECT DISTINCT kind, status FROM jobs_job WHERE status != 'done'") == [("train", "cancelled")]

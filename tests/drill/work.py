@@ -64,16 +64,21 @@ class Work:
         def status(job):
             return self.client.call("GET", f"jobs/{job['id']}/").json()["status"]
 
-        training = self.client.post("runs/", kind="resnet50", window_seconds=2, epochs=500)["job"]
-        wait_for(lambda: status(training) == "running", 240)
+        # Each takes under a minute on matches as short as these.
+        runs = [
+            self.client.post("runs/", kind="resnet50", window_seconds=2, epochs=500, seed=seed)["job"]
+            for seed in range(20)
+        ]
+        wait_for(lambda: status(runs[0]) == "running", 240)
         began = time.monotonic()
         backlog = [self.client.post("reports/", window_seconds=5 + each)["job"] for each in range(BACKLOG)]
         asked = time.monotonic()
         self.add_match(self.recordings[0])
         seconds = time.monotonic() - asked
         time.sleep(max(began + TRAINING_SECONDS - time.monotonic(), 0))
-        assert (status(training), {status(job) for job in backlog}) == ("running", {"queued"})
-        self.client.post(f"jobs/{training['id']}/cancel/")
+        assert {status(job) for job in (runs[-1], *backlog)} == {"queued"}
+        for job in reversed(runs):
+            self.client.post(f"jobs/{job['id']}/cancel/")
         for job in backlog:
             self.client.finish(job)
         return seconds

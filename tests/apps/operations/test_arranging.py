@@ -17,6 +17,7 @@ from apps.highlights.clips import clips_of
 from apps.highlights.editing import begin_reel, save_reel
 from apps.jobs.models import Job
 from apps.matches.event_types import event_types
+from apps.matches.files import local_path
 from apps.matches.models import Match, Part
 from apps.matches.periods import clock_of, set_periods
 from apps.matches.uploads import add_file
@@ -78,7 +79,7 @@ def test_reordering_and_separating_move_everything_with_its_footage(joined, seas
     assert listed_times(load_detection(fresh(alone))) == pytest.approx(true_times(first), abs=1)
     delete_match(fresh(joined))
     assert all(str(one.id) in str(path) for path in stored_files() if "parts" in path.parts)
-    assert fresh(alone).thumbnail.storage.exists(fresh(alone).thumbnail.name)
+    assert local_path(fresh(alone).thumbnail.name).is_file()
 
 
 def test_a_page_opened_before_a_reorder_still_marks_the_footage_that_it_showed(joined, admin, team):
@@ -197,7 +198,7 @@ def test_another_track_brings_its_own_moments_and_playback_and_leaves_the_marks(
         assert (now.playback.name == now.original.name, admin.get(old_url).status_code) == [(True, 200), (False, 404)][
             track
         ]
-    assert now.original.read() == path.read_bytes()
+    assert local_path(now.original.name).read_bytes() == path.read_bytes()
 
 
 def test_sound_can_be_played_while_the_picture_is_converted(team, admin, add_match, match_video, tmp_path):

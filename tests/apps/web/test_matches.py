@@ -8,6 +8,7 @@ from apps.accounts.models import Role
 from apps.highlights.models import Reel
 from apps.jobs.attempts import attempt_job
 from apps.jobs.models import Job
+from apps.matches.files import local_path
 from apps.matches.models import Match
 from apps.matches.uploads import add_file
 from sadc_platform.engine.media.probe import probe
@@ -99,7 +100,7 @@ def test_a_format_that_browsers_cannot_seek_gets_a_copy_and_keeps_its_original(
     assert make_reel(admin, match).finished.duration > 10
     run_in_foreground(part.playback_job)
     assert admin.get(f"/parts/{part.id}/playback").getvalue()[4:8] == b"ftyp"
-    assert mp3.read_bytes() in [path.read_bytes() for path in stored_files()]
+    assert mp3.read_bytes() in [local_path(str(name)).read_bytes() for name in stored_files()]
 
 
 def test_a_reel_holds_the_best_moments_in_match_order(admin, team, add_match, match_video, script, tmp_path):

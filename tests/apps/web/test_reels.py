@@ -20,6 +20,7 @@ from apps.highlights.rendering import request_render
 from apps.highlights.sharing import share
 from apps.jobs.models import Job
 from apps.matches.event_types import event_types
+from apps.matches.files import local_path
 from apps.matches.models import Match
 from apps.operations.arranging import join_matches
 from apps.operations.deletion import delete_match
@@ -226,16 +227,17 @@ def test_more_reels_take_no_more_queries(reel, video, admin, team):
 
 def test_a_reel_from_the_first_release_still_plays_and_can_be_edited(video, admin, team):
     kept = video.parts.get().original
-    with connection.cursor() as cursor:
-        tables = [name for name in connection.introspection.table_names() if name.startswith("highlights_")]
-        with connection.constraint_checks_disabled():
-            for table in tables:
-                cursor.execute(f"DROP TABLE {table}")
-        cursor.execute("DELETE FROM django_migrations WHERE app = 'highlights'")
+    with connection.schema_editor() as editor:
+        for table in connection.introspection.table_names():
+            if table.startswith("highlights_"):
+                editor.execute(editor.sql_delete_table % {"table": table})
+        editor.execute("DELETE FROM django_migrations WHERE app = 'highlights'")
     old = MigrationExecutor(connection).migrate([("highlights", "0001_initial")]).apps
     job = Job.objects.create(team=team, kind="render", queue="reels", time_limit_seconds=1, status="done")
     row = {"team_id": team.id, "match_id": video.id, "job_id": job.id, "length_seconds": 30, "min_score": 0.5}
-    before = old.get_model("highlights", "Reel").objects.create(**row, file=kept.name, size=kept.size, duration=12)
+    before = old.get_model("highlights", "Reel").objects.create(
+        **row, file=kept.name, size=video.parts.get().size, duration=12
+    )
     old.get_model("highlights", "ReelClip").objects.create(
         reel=before, position=0, part_id=video.parts.get().id, start=4, end=16
     )
@@ -244,7 +246,7 @@ def test_a_reel_from_the_first_release_still_plays_and_can_be_edited(video, admi
     executor = MigrationExecutor(connection)
     executor.migrate(executor.loader.graph.leaf_nodes())
 
-    assert admin.get(f"/reels/{before.id}/file").getvalue() == kept.read()
+    assert admin.get(f"/reels/{before.id}/file").getvalue() == local_path(kept.name).read_bytes()
     data = admin.get(f"/reels/{before.id}/").context["page_data"]
     assert (data["reel"]["title"], data["clips"][0]["start"], data["clips"][0]["end"]) == ("match highlights", 4, 16)
     assert admin.get(f"/reels/{before.id}/output").context["is_current"]
