@@ -5,8 +5,9 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from csp.constants import NONE, SELF
 
-from sadc_platform import backing_services, limits
+from sadc_platform import backing_services, exposure, limits
 from sadc_platform.data_folder import data_folder, secret_key
 from sadc_platform.engine.errors import BadInputError
 
@@ -52,7 +53,33 @@ SESSION_COOKIE_NAME, CSRF_COOKIE_NAME = "sadc_session", "sadc_csrf"
 # Browsers log an error for this header over plain HTTP.
 SECURE_CROSS_ORIGIN_OPENER_POLICY = "same-origin" if SESSION_COOKIE_SECURE else None
 
+PROXIES = ALLAUTH_TRUSTED_PROXY_COUNT = exposure.proxy_count()
+SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if PROXIES else None
+# Unless a proxy is trusted to say which scheme was used, a redirect to HTTPS could go round for ever.
+SECURE_SSL_REDIRECT = SECURE_HSTS_INCLUDE_SUBDOMAINS = bool(PROXIES) and SESSION_COOKIE_SECURE
+SECURE_SSL_HOST = _public.netloc
+SECURE_REDIRECT_EXEMPT = [r"^healthz$", r"^metrics$"]
+SECURE_HSTS_SECONDS = 365 * 24 * 3600 if SECURE_SSL_REDIRECT else 0
+# Browsers' HSTS preload list takes whole domains and is slow to leave, so joining it is for the domain's owner.
+SILENCED_SYSTEM_CHECKS = ["security.W021"]
+
+CONTENT_SECURITY_POLICY = {
+    "DIRECTIVES": {
+        "default-src": [SELF],
+        # QR codes and training curves come inside their pages.
+        "img-src": [SELF, "data:"],
+        "object-src": [NONE],
+        "base-uri": [NONE],
+        "form-action": [SELF],
+        "frame-ancestors": [NONE],
+    }
+}
+
+IS_SIGN_UP_OPEN = exposure.is_sign_up_open()
+METRICS_TOKEN = exposure.metrics_token()
+
 INSTALLED_APPS = [
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.messages",
@@ -76,6 +103,8 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "csp.middleware.CSPMiddleware",
+    "apps.web.proxies.drop_untrusted_forwarding",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "apps.web.upload_limit.limit_form_uploads",
@@ -137,6 +166,7 @@ REST_FRAMEWORK = {
     "DEFAULT_METADATA_CLASS": None,
     "EXCEPTION_HANDLER": "apps.api.errors.as_response",
     "URL_FORMAT_OVERRIDE": None,
+    "NUM_PROXIES": PROXIES,
 }
 SPECTACULAR_SETTINGS = {
     "TITLE": "SADC",
@@ -173,8 +203,13 @@ ACCOUNT_EMAIL_VERIFICATION = "none"
 ACCOUNT_EMAIL_UNKNOWN_ACCOUNTS = False
 ACCOUNT_EMAIL_SUBJECT_PREFIX = "SADC: "
 ACCOUNT_SESSION_REMEMBER = True
-# A whole stand of fans can share one address.
-ACCOUNT_RATE_LIMITS = {"join": "300/5m/ip"}
+ACCOUNT_FORMS = {"reset_password_from_key": "apps.web.account_forms.ResetForm"}
+ACCOUNT_RATE_LIMITS = {
+    # A whole stand of fans can share one address.
+    "join": "300/5m/ip",
+    # Each new team brings a quota of its own.
+    "new_team": "5/h/ip",
+}
 
 SENDS_EMAIL = bool(_env.str("SADC_EMAIL_URL", ""))
 if SENDS_EMAIL:

@@ -1,4 +1,6 @@
 from django.urls import include, path
 
-urlpatterns = [path("api/v1/", include("apps.api.urls")), path("", include("apps.web.urls"))]
+from apps.web.site_admin import site
+
+urlpatterns = [path("api/v1/", include("apps.api.urls")), path("admin/", site.urls), path("", include("apps.web.urls"))]
 handler500 = "apps.web.outages.server_error"

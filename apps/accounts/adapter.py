@@ -12,9 +12,6 @@ from django.urls import reverse
 
 
 class AccountAdapter(DefaultAccountAdapter):  # type: ignore[misc]
-    def is_open_for_signup(self, request: HttpRequest) -> bool:
-        return False
-
     def get_reset_password_from_key_url(self, key: str) -> str:
         # Not from the Host header, which the person asking for the reset controls.
         user, _, token = key.partition("-")

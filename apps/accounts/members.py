@@ -9,7 +9,17 @@ from django.db.models import F
 from django.urls import reverse
 from django.utils import timezone
 
-from apps.accounts.models import Invitation, Membership, Role, SignInLink, Team, User, hashed, new_token
+from apps.accounts.models import (
+    Invitation,
+    InvitationQuerySet,
+    Membership,
+    Role,
+    SignInLink,
+    Team,
+    User,
+    hashed,
+    new_token,
+)
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.locks import take_turn
 
@@ -39,7 +49,9 @@ def accept(invitation: Invitation, user: User) -> None:
 
 @transaction.atomic
 def join_as_newcomer(invitation: Invitation, *, name: str, email: str = "", password: str | None = None) -> User:
-    user = User.objects.create_user(email, password, name=name)
+    user = User.objects.create_user(
+        email, password, name=name, is_email_in_doubt=bool(email) and settings.IS_SIGN_UP_OPEN
+    )
     accept(invitation, user)
     return user
 
@@ -66,13 +78,20 @@ def remove(membership: Membership) -> None:
     membership.delete()
 
 
+def is_only_admin(membership: Membership) -> bool:
+    admins = membership.team.memberships.filter(role=Role.ADMIN, user__is_active=True)
+    return [admin.id for admin in admins] == [membership.id]
+
+
 def _step_down(membership: Membership) -> None:
-    admins = membership.team.memberships.filter(role=Role.ADMIN)
-    if [admin.id for admin in admins] == [membership.id] and not membership.user.is_superuser:
+    if is_only_admin(membership) and not membership.user.is_superuser:
         raise BadInputError(f"{membership.user} is the team's only admin. Make someone else an admin first.")
-    # Otherwise an admin could let themselves back in with a link that they made earlier.
-    theirs = membership.team.invitations.usable().filter(created_by=membership.user).exclude(role=Role.FAN)
-    theirs.update(closed_at=timezone.now())
+    close_invitations_by(membership.user, membership.team.invitations.all())
+
+
+def close_invitations_by(user: User, invitations: InvitationQuerySet) -> None:
+    """Otherwise an admin could let themselves back in with a link that they made earlier."""
+    invitations.usable().filter(created_by=user).exclude(role=Role.FAN).update(closed_at=timezone.now())
 
 
 def may_issue_sign_in_link(issuer: User, user: User) -> bool:
@@ -93,7 +112,8 @@ def issue_sign_in_link(user: User, *, by: User) -> str:
 
 def find_sign_in_link(token: str) -> SignInLink | None:
     link = SignInLink.objects.filter(token_hash=hashed(token), expires_at__gt=timezone.now()).first()
-    return link if link and link.user.is_active and may_issue_sign_in_link(link.issued_by, link.user) else None
+    is_live = link and link.user.is_active and link.issued_by.is_active
+    return link if link and is_live and may_issue_sign_in_link(link.issued_by, link.user) else None
 
 
 @transaction.atomic
@@ -108,8 +128,10 @@ def use_sign_in_link(link: SignInLink, *, new_password: str = "") -> User:
 
 def update_profile(user: User, *, name: str, email: str = "", password: str = "") -> None:
     """Rename someone, and give an account that has only a name a way to sign in."""
-    user.name = name
+    user.name, changed = name, ["name"]
     if email and not user.email:
-        user.email = email.lower()
+        user.email, user.is_email_in_doubt = email.lower(), settings.IS_SIGN_UP_OPEN
         user.set_password(password)
-    user.save()
+        changed += ["email", "is_email_in_doubt", "password"]
+    # The account may have been switched off or deleted since it was read.
+    User.objects.filter(id=user.id, is_active=True).update(**{field: getattr(user, field) for field in changed})

@@ -45,6 +45,10 @@ class User(AbstractUser):
     # A fan joins with a name alone.
     email = models.EmailField(unique=True, null=True)  # type: ignore[assignment]  # noqa: DJ001
     name = models.CharField(max_length=100, blank=True)
+    # It was typed while anyone could sign up, so it may be someone else's.
+    is_email_in_doubt = models.BooleanField(default=False)
+    # The row stays, with nothing personal in it, so that the person's marks still count as one voter's.
+    is_deleted = models.BooleanField(default=False)
     username = first_name = last_name = None  # type: ignore[assignment]
 
     USERNAME_FIELD = "email"
@@ -53,7 +57,7 @@ class User(AbstractUser):
     objects: ClassVar[UserManager] = UserManager()
 
     def __str__(self) -> str:
-        return self.name or self.email or ""
+        return "Deleted account" if self.is_deleted else self.name or self.email or ""
 
 
 class TeamScoped(models.QuerySet[_Row]):
@@ -91,6 +95,9 @@ class Team(models.Model):
 
     class Meta:
         ordering = ["name"]
+
+    def __str__(self) -> str:
+        return self.name
 
     def get_absolute_url(self) -> str:
         return reverse("matches", args=[self.slug])

@@ -1,3 +1,4 @@
+import secrets
 from itertools import count
 
 from django.conf import settings
@@ -11,6 +12,8 @@ from sadc_platform.engine.errors import BadInputError
 from sadc_platform.locks import take_turn
 
 SETUP_LINK_SECONDS = 24 * 3600
+# Where the operator has set no quota, a team that anyone can make must not be able to fill the disk.
+SELF_MADE_TEAM_QUOTA_GB = 10
 _LONGEST_SLUG = 50
 
 
@@ -46,13 +49,45 @@ def create_site_admin(*, email: str, password: str, name: str, team_name: str) -
 
 
 @transaction.atomic
+def sign_up(*, email: str, password: str, name: str, team_name: str) -> User:
+    take_turn(None)
+    if User.objects.filter(email=email).exists():
+        raise BadInputError("This address already has an account. Sign in first.")
+    user = User.objects.create_user(email, password, name=name, is_email_in_doubt=True)
+    create_team(team_name, admin=user)
+    return user
+
+
+def may_sign_up() -> bool:
+    return settings.IS_SIGN_UP_OPEN and not needs_setup()
+
+
+def may_create_team(user: User) -> bool:
+    if user.is_superuser:
+        return True
+    return settings.IS_SIGN_UP_OPEN and bool(user.email) and not user.memberships.filter(role=Role.ADMIN).exists()
+
+
+@transaction.atomic
 def create_team(name: str, *, admin: User) -> Team:
     take_turn(None)
-    stem = slugify(name)[: _LONGEST_SLUG - 6] or "team"
+    if not may_create_team(admin):
+        raise BadInputError("You run a team already. Ask the site admin for another.")
+    stem, quota_gb = slugify(name)[: _LONGEST_SLUG - 12] or "team", None
+    if not admin.is_superuser:
+        # Otherwise a stranger could take the slug that the operator later gives to `sadc add --team`.
+        stem += f"-{secrets.token_hex(3)}"
+        quota_gb = SELF_MADE_TEAM_QUOTA_GB if settings.TEAM_QUOTA_BYTES is None else None
     slugs = (f"{stem}-{number}" if number > 1 else stem for number in count(1))
-    team = Team.objects.create(name=name, slug=next(slug for slug in slugs if not Team.objects.filter(slug=slug)))
+    slug = next(slug for slug in slugs if not Team.objects.filter(slug=slug))
+    team = Team.objects.create(name=name, slug=slug, quota_gb=quota_gb)
     Membership.objects.create(team=team, user=admin, role=Role.ADMIN)
     return team
+
+
+def rename_team(team: Team, name: str) -> None:
+    """Its slug stays, and with that every link and script."""
+    Team.objects.filter(id=team.id).update(name=name)
 
 
 def team_for_slug(text: str) -> Team:

@@ -51,4 +51,12 @@ def user_for_email(email: str) -> User:
         validate_email(email := email.strip().lower())
     except ValidationError as error:
         raise BadInputError(f"{email!r} is not an email address.") from error
-    return User.objects.filter(email=email).first() or User.objects.create_user(email)
+    user = User.objects.filter(email=email).first() or User.objects.create_user(email)
+    if user.is_email_in_doubt:
+        raise BadInputError(
+            f"Someone signed up as {email}, and nothing shows that the address is theirs. They can make a token under "
+            "API tokens, or a site admin can confirm the address under Users and teams."
+        )
+    if not user.is_active:
+        raise BadInputError(f"{email} is switched off. A site admin can change that under Users and teams.")
+    return user

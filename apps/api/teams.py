@@ -1,17 +1,19 @@
+from dataclasses import asdict, fields
 from typing import Any
 
+from allauth.core import ratelimit
 from django.db.models import OuterRef, Subquery
-from drf_spectacular.utils import extend_schema
-from rest_framework import serializers
+from drf_spectacular.utils import extend_schema, inline_serializer
+from rest_framework import exceptions, serializers
 from rest_framework.decorators import action
 from rest_framework.request import Request
 from rest_framework.response import Response
 
 from apps.accounts.models import Membership, Role, Team
-from apps.accounts.services import create_team
+from apps.accounts.services import create_team, may_create_team, rename_team
 from apps.annotations import exporting
 from apps.annotations.leaderboard import leaderboard
-from apps.api.base import FILE_OR_JSON, Resource, filter_set
+from apps.api.base import FILE_OR_JSON, Resource, filter_set, gone
 from apps.api.fields import Reference, TeamField, team_slug
 from apps.api.jobs import JobSerializer
 from apps.detection.activation import activate, active_model
@@ -19,7 +21,10 @@ from apps.detection.models import TrainedModel
 from apps.forms import valid
 from apps.matches.event_types import EventTypeForm, event_types, new_event_type, save_event_type
 from apps.matches.models import EventType
+from apps.matches.room import quota_bytes
+from apps.operations.deletion import TeamLosses, delete_team, team_losses
 from apps.operations.demo import request_demo
+from apps.operations.storage import with_used_bytes
 from apps.training import datasets, runs
 from apps.training.models import Side
 from sadc_platform.engine.errors import BadFieldError
@@ -27,14 +32,29 @@ from sadc_platform.engine.errors import BadFieldError
 
 class TeamSerializer(serializers.ModelSerializer[Team]):
     role = serializers.SerializerMethodField(help_text="Yours.")
+    used_bytes = serializers.SerializerMethodField(help_text="Recordings and unfinished uploads. Null for fans.")
+    quota_bytes = serializers.SerializerMethodField(help_text="Null if there is no quota, and for fans.")
 
     class Meta:
         model = Team
-        fields = ("id", "slug", "name", "role", "created_at")
+        fields = ("id", "slug", "name", "role", "used_bytes", "quota_bytes", "created_at")
         read_only_fields = ("id", "slug")
 
     def get_role(self, team: Any) -> str:
         return Role.ADMIN if self.context["request"].user.is_superuser else str(team.role)
+
+    def get_used_bytes(self, team: Any) -> int | None:
+        return None if self.get_role(team) == Role.FAN else int(team.used_bytes)
+
+    def get_quota_bytes(self, team: Team) -> int | None:
+        return None if self.get_role(team) == Role.FAN else quota_bytes(team)
+
+
+class ConfirmationSerializer(serializers.Serializer[Any]):
+    name = serializers.CharField(help_text="The team's name, to confirm.")
+
+
+_LOSSES = inline_serializer("TeamLosses", {each.name: serializers.IntegerField() for each in fields(TeamLosses)})
 
 
 class TrainingSettingsSerializer(serializers.Serializer[Any]):
@@ -70,20 +90,45 @@ class TeamExportSerializer(serializers.Serializer[Any]):
 class Teams(Resource):
     model, serializer_class = Team, TeamSerializer
     read_role, write_role = Role.FAN, Role.ADMIN
-    roles = {"labels": Role.ANALYST, "demo": Role.ANALYST, "training": Role.VIEWER, "split": Role.ADMIN}
+    roles = {"labels": Role.ANALYST, "demo": Role.ANALYST, "training": Role.VIEWER}
+    roles |= {"split": Role.ADMIN, "deletion": Role.ADMIN}
     orderings, ordering = ("name", "created_at"), "name"
     lookup_field = lookup_url_kwarg = "slug"
     lookup_value_regex = "[-a-zA-Z0-9_]+"
 
     def prepared(self, rows: Any) -> Any:
-        return rows.annotate(
+        return with_used_bytes(rows).annotate(
             role=Subquery(Membership.objects.filter(team=OuterRef("id"), user=self.user).values("role"))
         )
 
     def create(self, request: Request) -> Response:
-        """Make a team. For site admins."""
-        self.require_site_admin()
-        return self.shown(create_team(self.sent(TeamSerializer)["name"], admin=self.user), 201)
+        """Make a team.
+
+        For site admins and, where sign-up is open, for anyone who runs none yet."""
+        if not may_create_team(self.user):
+            self.require_site_admin()
+        name = self.sent(TeamSerializer)["name"]
+        if not self.user.is_superuser and not ratelimit.consume(request._request, action="new_team"):
+            raise exceptions.Throttled(3600)
+        return self.shown(create_team(name, admin=self.user), 201)
+
+    def partial_update(self, request: Request, **_: Any) -> Response:
+        """Rename a team. Its slug stays."""
+        team = self.get_object()
+        rename_team(team, self.sent(TeamSerializer).get("name", team.name))
+        return self.shown(team)
+
+    @extend_schema(responses=_LOSSES)
+    @action(detail=True)
+    def deletion(self, request: Request, **_: Any) -> Response:
+        """Count what deleting the team would remove."""
+        return Response(asdict(team_losses(self.get_object())))
+
+    @extend_schema(parameters=[ConfirmationSerializer])
+    def destroy(self, request: Request, **_: Any) -> Response:
+        """Delete a team with all that it holds."""
+        delete_team(self.get_object(), confirmed_name=self.sent(ConfirmationSerializer, in_query=True)["name"])
+        return gone()
 
     @extend_schema(responses=TrainingSettingsSerializer)
     @action(detail=True)

@@ -5,7 +5,7 @@ from typing import Any
 
 from django.conf import settings
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.http import Http404, HttpRequest, HttpResponse, JsonResponse
 from django.shortcuts import get_object_or_404, resolve_url
 from django_htmx.http import HttpResponseClientRefresh
 from django_htmx.middleware import HtmxDetails
@@ -35,6 +35,11 @@ class SignInRequiredMiddleware(LoginRequiredMiddleware):
         if "HX-Request" in request.headers:
             return HttpResponseClientRefresh()
         return super().handle_no_permission(request, view_func)
+
+
+def require_site_admin(request: Request) -> None:
+    if not request.user.is_superuser:
+        raise Http404
 
 
 def team_for(request: Request, slug: str, role: Role) -> Team:

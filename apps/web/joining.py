@@ -1,4 +1,4 @@
-"""Ways in that need no mail server: invitations and sign-in links."""
+"""Ways in that need no mail server: invitations, sign-in links and, where it is open, signing up."""
 
 from allauth.core import ratelimit
 from django.contrib import messages
@@ -8,12 +8,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.views.decorators.http import require_http_methods
 
-from apps.accounts import members
+from apps.accounts import members, services
 from apps.accounts.models import Invitation, Role, User
 from apps.annotations.labelling import matches_to_annotate
 from apps.matches.models import Match
 from apps.web.access import Request
-from apps.web.account_forms import CredentialsForm, NameForm, NewPasswordForm, ProfileForm
+from apps.web.account_forms import CredentialsForm, NameForm, NewPasswordForm, ProfileForm, SignUpForm
 from apps.web.annotating import go_to_next_stretch
 from apps.web.replies import showing_errors
 
@@ -49,6 +49,26 @@ def join(request: HttpRequest, token: str) -> HttpResponse:
     match = Match.objects.filter(id__in=invited_to, labelling__is_open=True).first()
     context = {"invitation": invitation, "is_for_fans": is_for_fans, "match": match, "form": form}
     return render(request, "members/join.html", context)
+
+
+@login_not_required
+@require_http_methods(["GET", "HEAD", "POST"])
+def sign_up(request: HttpRequest) -> HttpResponse:
+    if request.user.is_authenticated:
+        return redirect("home")
+    if not services.may_sign_up():
+        return render(request, "account/signup_closed.html")
+    form = SignUpForm(request.POST if request.method == "POST" else None)
+    # Refused forms count too, since they tell which addresses have an account.
+    if too_many := ratelimit.consume_or_429(request, action="signup"):
+        return too_many  # type: ignore[no-any-return]
+    if form.is_valid():
+        if too_many := ratelimit.consume_or_429(request, action="new_team"):
+            return too_many  # type: ignore[no-any-return]
+        with showing_errors(request):
+            _sign_in(request, services.sign_up(**form.cleaned_data))
+            return redirect("home")
+    return render(request, "account/signup.html", {"form": form})
 
 
 @login_not_required

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django import forms
 from django.contrib.auth import login
 from django.contrib.auth.decorators import login_not_required
 from django.db import connection
@@ -12,16 +11,15 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.accounts import services
 from apps.accounts.models import Team
-from apps.web.account_forms import CredentialsForm
+from apps.web.account_forms import SignUpForm
 from sadc_platform.engine.errors import BadInputError
 
 
-class SetupForm(CredentialsForm):
-    team_name = forms.CharField(label="Team or club", max_length=100, help_text="You can add more teams later.")
-
+class SetupForm(SignUpForm):
     def __init__(self, *args: Any) -> None:
         super().__init__(*args)
         self.fields["name"].required = False
+        self.fields["team_name"].help_text = "You can add more teams later."
         # `sadc add` and `sadc demo` may have made a team already.
         self.fields["team_name"].required = not Team.objects.exists()
 

@@ -12,6 +12,7 @@ from apps.matches import uploads
 from apps.matches.models import DETAILS
 from apps.matches.services import DetailsForm
 from apps.web.access import Request, team_for
+from apps.web.teams import storage_context
 from sadc_platform.engine.errors import BadInputError
 
 
@@ -26,7 +27,7 @@ def upload_page(request: Request, slug: str) -> HttpResponse:
         "max_bytes": settings.MAX_FILE_BYTES,
         "max_hours": settings.MAX_MATCH_SECONDS / 3600,
     }
-    return render(request, "uploads/page.html", context)
+    return render(request, "uploads/page.html", context | storage_context(team))
 
 
 @require_POST

@@ -6,6 +6,7 @@ from apps.web import (
     annotating,
     comparison,
     datasets,
+    deletion,
     developers,
     event_types,
     events,
@@ -19,6 +20,8 @@ from apps.web import (
     matches,
     media,
     members,
+    metrics,
+    operations,
     reel_editor,
     reels,
     reports,
@@ -33,7 +36,7 @@ from apps.web import (
 )
 
 # Addresses are not verified, so allauth's pages for changing them would let anyone claim any.
-_ACCOUNT_PAGES = ("login", "logout", "signup", "inactive", "change_password", "set_password", "reset_password")
+_ACCOUNT_PAGES = ("login", "logout", "inactive", "change_password", "set_password", "reset_password")
 _account_patterns = [
     pattern for pattern in allauth_patterns if pattern.name.removeprefix("account_").startswith(_ACCOUNT_PAGES)
 ]
@@ -44,9 +47,17 @@ urlpatterns = [
     path("", teams.home, name="home"),
     path("healthz", setup.health, name="health"),
     path("setup/<str:token>/", setup.setup, name="setup"),
+    path("metrics", metrics.metrics, name="metrics"),
+    path("operations/", operations.operations_page, name="operations"),
+    path("operations/retry/", operations.retry_all, name="retry_failed_jobs"),
+    path("operations/retry/<uuid:job_id>/", operations.retry_one, name="retry_failed_job"),
+    path("users/<uuid:user_id>/delete/", deletion.delete_user, name="delete_user"),
+    path("accounts/signup/", joining.sign_up, name="account_signup"),
     path("accounts/", include(_account_patterns)),
     path("new-team/", teams.new_team, name="new_team"),
     path("teams/<slug:slug>/", match_list.match_list, name="matches"),
+    path("teams/<slug:slug>/settings/", teams.team_settings, name="team_settings"),
+    path("teams/<slug:slug>/delete/", deletion.delete_team, name="delete_team"),
     path("teams/<slug:slug>/demo/", teams.demo, name="demo"),
     path("teams/<slug:slug>/upload/", uploads.upload_page, name="upload"),
     path("teams/<slug:slug>/uploads/", tus.create, name="tus_create"),
@@ -90,6 +101,7 @@ urlpatterns = [
     path("jobs/<uuid:job_id>/cancel/", jobs.change_job, {"action": "cancel"}, name="cancel_job"),
     path("jobs/<uuid:job_id>/retry/", jobs.change_job, {"action": "retry"}, name="retry_job"),
     path("account/", joining.profile, name="profile"),
+    path("account/delete/", deletion.delete_own_account, name="delete_account"),
     path("account/tokens/", developers.token_list, name="tokens"),
     path("tokens/<uuid:token_id>/revoke/", developers.revoke_token, name="revoke_token"),
     path("teams/<slug:slug>/webhooks/", developers.webhook_list, name="webhooks"),

@@ -6,6 +6,11 @@ from tests.support.server import Server
 
 expect.set_options(timeout=60_000)
 
+# The policy stays in force, so give `wait_for_function` a function: it would pass a bare expression to `eval`.
+THROW_ON_VIOLATION = """addEventListener("securitypolicyviolation", (event) => {
+  throw new Error(`${event.effectiveDirective} refused ${event.blockedURI} at ${event.sourceFile}:${event.lineNumber}`);
+});"""
+
 
 # Not for the whole session: Playwright keeps an event loop running, in which Django refuses to use the database.
 @pytest.fixture(scope="module")
@@ -13,7 +18,24 @@ def browser():
     if not find_chromium():
         pytest.skip("Install Chromium, or name it in SADC_CHROMIUM.")
     with sync_playwright() as playwright:
-        yield launch(playwright)
+        browser = launch(playwright)
+        browser.errors, new_context = [], browser.new_context
+
+        def watched_context(**options):
+            context = new_context(**options)
+            context.add_init_script(THROW_ON_VIOLATION)
+            context.on("weberror", lambda error: browser.errors.append(error.error))
+            return context
+
+        browser.new_context = watched_context
+        yield browser
+
+
+@pytest.fixture(autouse=True)
+def _no_script_error_or_policy_violation(browser):
+    browser.errors.clear()
+    yield
+    assert browser.errors == []
 
 
 @pytest.fixture(scope="module")
@@ -26,8 +48,5 @@ def site(browser, tmp_path_factory):
 
 @pytest.fixture
 def page(browser, site):
-    errors = []
     with signed_in_context(browser, site, site.session) as context:
-        context.on("weberror", lambda error: errors.append(error.error))
         yield context.new_page()
-    assert errors == []

@@ -66,7 +66,7 @@ def test_picture_and_marks_agree_in_every_awkward_recording_and_across_their_joi
     page.get_by_role("button", name="Show all").click()
     for number in range(len(AWKWARD)):
         click_timeline(page, (number + 0.7) / len(AWKWARD))
-        page.wait_for_function("player.readyState > 1 && !player.seeking")
+        page.wait_for_function("() => player.readyState > 1 && !player.seeking")
         shown = []
         for seconds in (9.95, 10.05):
             seek_in_part(page, seconds)
@@ -91,9 +91,9 @@ def test_every_sample_container_plays_and_seeks_or_is_refused_with_its_cause(sit
         page.goto(url)
         duration = page.evaluate("JSON.parse(document.querySelector('#page-data').textContent).duration")
         click_timeline(page, 0.5)
-        page.wait_for_function("player.readyState > 1 && !player.seeking")
+        page.wait_for_function("() => player.readyState > 1 && !player.seeking")
         assert page.evaluate("player.currentTime") == pytest.approx(duration / 2, abs=0.05 + duration / 500), name
         page.click("#play")
-        page.wait_for_function(f"player.currentTime > {duration / 2 + min(duration / 4, 0.3)}")
+        page.wait_for_function(f"() => player.currentTime > {duration / 2 + min(duration / 4, 0.3)}")
         assert page.evaluate("player.error") is None, name
     assert len(urls) == 8

@@ -24,12 +24,12 @@ def open_match(page, url):
 
 
 def expect_time(page, seconds, within=1.5):
-    page.wait_for_function(f"player.readyState > 1 && Math.abs(player.currentTime - {seconds}) < {within}")
+    page.wait_for_function(f"() => player.readyState > 1 && Math.abs(player.currentTime - {seconds}) < {within}")
 
 
 def expect_to_have_played_from(page, seconds):
     """Playing from the start instead would not get there before the wait runs out."""
-    page.wait_for_function(f"player.readyState > 1 && player.currentTime > {seconds + 1}", timeout=1000 * seconds)
+    page.wait_for_function(f"() => player.readyState > 1 && player.currentTime > {seconds + 1}", timeout=1000 * seconds)
     assert page.evaluate("player.currentTime") < seconds + 20
 
 
@@ -146,5 +146,5 @@ def test_playback_carries_on_past_damage(page, site, match_video, tmp_path):
     page.click("#timeline", position={"x": page.locator("#timeline").bounding_box()["width"] * 0.4, "y": 110})
     page.evaluate("player.playbackRate = 16")
     page.keyboard.press("Space")
-    page.wait_for_function("window.hasFailed && player.currentTime > 120")
+    page.wait_for_function("() => window.hasFailed && player.currentTime > 120")
     expect(page.locator(".play-error")).to_be_hidden()

@@ -59,7 +59,7 @@ def test_a_reel_is_edited_rendered_and_shared_and_the_revoked_link_stops_working
         stranger.goto(page.get_by_label("Link", exact=True).input_value())
         stranger.get_by_role("button", name="Late <b>chance</b>").click()
         stranger.wait_for_function(
-            "(video => !video.paused && video.currentTime > 25)(document.querySelector('video'))"
+            "() => (video => !video.paused && video.currentTime > 25)(document.querySelector('video'))"
         )
         file_url = site.url + stranger.locator("video").get_attribute("src")
         page.get_by_role("button", name="Revoke").click()

@@ -36,7 +36,7 @@ def test_from_labelled_matches_through_training_to_playing_and_mending_a_false_p
     false_alarms.click()
     start = goal // 10 * 10
     page.wait_for_function(
-        f"(media => !media.paused && media.currentTime > {start} + 0.2)(document.querySelector('video'))"
+        f"() => (media => !media.paused && media.currentTime > {start} + 0.2)(document.querySelector('video'))"
     )
     assert page.evaluate("document.querySelector('video').currentTime") <= start + 10.5
     page.get_by_role("button", name="It happened here").click()

@@ -10,8 +10,9 @@ from django.urls import reverse
 from django.utils.html import format_html
 from django.utils.safestring import SafeString
 
-from apps.accounts.models import Role, Team, User
+from apps.accounts.models import Role, Team
 from apps.matches.models import Match
+from apps.operations.deletion import match_losses
 from sadc_platform.engine.formats.labels import LARGEST_FILE_BYTES
 from sadc_platform.engine.sizes import format_size
 from sadc_platform.engine.spans import seconds_in
@@ -24,9 +25,12 @@ _TEAM_TABS = (
     ("Models", "models", Role.VIEWER),
     ("Fan zone", "fan_home", Role.FAN),
     ("Label files", "label_files", Role.ANALYST),
-    ("Event types", "event_types", Role.ANALYST),
+)
+_SETTINGS_TABS = (
     ("Members", "members", Role.ADMIN),
+    ("Event types", "event_types", Role.ANALYST),
     ("Webhooks", "webhooks", Role.ADMIN),
+    ("Team", "team_settings", Role.ADMIN),
 )
 _MODEL_TABS = (
     ("Models", "models", Role.VIEWER),
@@ -77,8 +81,19 @@ def shareable(link: str) -> dict[str, Any]:
     }
 
 
-def _tabs_for(user: User, team: Team, tabs: Sequence[tuple[str, str, Role]]) -> list[tuple[str, str]]:
-    role = team.role_of(user)
+@register.inclusion_tag("_losses.html")
+def losses_of_match(match: Match) -> dict[str, Any]:
+    return {"losses": match_losses(Match.objects.filter(id=match.id))}
+
+
+@register.filter
+def counted(number: int, noun: str) -> str:
+    """Write `1,200 marks`. An irregular noun gives both forms, as in `match,matches`."""
+    one, _, many = noun.partition(",")
+    return f"{number:,} {one if number == 1 else many or f'{one}s'}"
+
+
+def _tabs_for(role: str | None, team: Team, tabs: Sequence[tuple[str, str, Role]]) -> list[tuple[str, str]]:
     return [(title, reverse(name, args=[team.slug])) for title, name, least in tabs if role in least.and_above()]
 
 
@@ -86,8 +101,17 @@ def _tabs_for(user: User, team: Team, tabs: Sequence[tuple[str, str, Role]]) -> 
 def team_tabs(context: Context, team: Team) -> dict[str, Any]:
     request = context["request"]
     models, reels = (reverse(name, args=[team.slug]) for name in ("models", "team_reels"))
-    sections = {models: (models, "/datasets/"), reels: (reels, "/reels/")}
-    tabs = _tabs_for(request.user, team, _TEAM_TABS)
+    matches, files = (reverse(name, args=[team.slug]) for name in ("matches", "label_files"))
+    sections: dict[str, tuple[str, ...]] = {
+        matches: ("/matches/", reverse("upload", args=[team.slug])),
+        models: (models, "/datasets/"),
+        reels: (reels, "/reels/"),
+        files: (files, "/imports/"),
+    }
+    tabs = _tabs_for(role := team.role_of(request.user), team, _TEAM_TABS)
+    if settings := [url for _, url in _tabs_for(role, team, _SETTINGS_TABS)]:
+        tabs.append(("Settings", settings[0]))
+        sections[settings[0]] = (*settings, "/members/")
     path = next((tab for tab, prefixes in sections.items() if request.path.startswith(prefixes)), request.path)
     return {"label": "Team", "tabs": tabs if len(tabs) > 1 else [], "path": path}
 
@@ -95,7 +119,14 @@ def team_tabs(context: Context, team: Team) -> dict[str, Any]:
 @register.inclusion_tag("_tabs.html", takes_context=True)
 def model_tabs(context: Context, team: Team) -> dict[str, Any]:
     request = context["request"]
-    return {"label": "Training", "tabs": _tabs_for(request.user, team, _MODEL_TABS), "path": request.path}
+    return {"label": "Training", "tabs": _tabs_for(team.role_of(request.user), team, _MODEL_TABS), "path": request.path}
+
+
+@register.inclusion_tag("_tabs.html", takes_context=True)
+def settings_tabs(context: Context, team: Team) -> dict[str, Any]:
+    request = context["request"]
+    tabs = _tabs_for(team.role_of(request.user), team, _SETTINGS_TABS)
+    return {"label": "Settings", "tabs": tabs if len(tabs) > 1 else [], "path": request.path}
 
 
 @register.inclusion_tag("_tabs.html", takes_context=True)

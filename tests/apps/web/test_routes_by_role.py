@@ -33,6 +33,14 @@ ROUTES = {
     "account_change_password": {"GET": SIGNED_IN},
     "account_set_password": {"GET": SIGNED_IN},
     "new_team": {"GET": SITE_ADMIN, "POST": SITE_ADMIN},
+    "metrics": {},  # Opened by its token alone: see test_operations.py.
+    "operations": {"GET": SITE_ADMIN},
+    "retry_failed_jobs": {"POST": SITE_ADMIN},
+    "retry_failed_job": {"POST": SITE_ADMIN},
+    "delete_user": {"GET": SITE_ADMIN, "POST": SITE_ADMIN},
+    "delete_account": {"GET": SIGNED_IN},  # Its POST signs the client out: see test_deletion.py.
+    "team_settings": {"GET": Role.ADMIN, "POST": Role.ADMIN},
+    "delete_team": {"GET": Role.ADMIN, "POST": Role.ADMIN},
     "matches": {"GET": Role.FAN},
     "demo": {"POST": Role.ANALYST},
     "upload": {"GET": Role.ANALYST},
@@ -153,8 +161,8 @@ TUS = {
 
 def patterns(resolver=None):
     for entry in (resolver or get_resolver()).url_patterns:
-        # The API's routes are walked in tests/apps/api/test_by_role.py.
-        if getattr(entry, "namespace", "") != "api":
+        # The API's routes are walked in tests/apps/api/test_by_role.py, and the admin's in test_site_admin.py.
+        if getattr(entry, "namespace", "") not in ("api", "admin"):
             yield from patterns(entry) if isinstance(entry, URLResolver) else [entry]
 
 
@@ -187,6 +195,7 @@ def test_each_role_reaches_just_what_it_should(team, fill, sign_in, is_open):
     rivals = Team.objects.create(slug="rivals", name="Secret rivals")
     fill(rivals, "Secret match")
     uploader, arguments = fill(team, "Our match")
+    arguments["user_id"] = uploader.holder.user.id
     site_admin = sign_in(None, None, is_superuser=True)
     Labelling.objects.filter(match__team=team).update(is_open=is_open)
     fan = {ANYONE, SIGNED_IN, Role.FAN, *((FAN_WHILE_OPEN, ANALYST_OR_FAN_WHILE_OPEN) if is_open else ())}
@@ -223,8 +232,9 @@ def test_each_role_reaches_just_what_it_should(team, fill, sign_in, is_open):
 def test_our_routes_answer_only_the_methods_that_are_classified(team, fill, sign_in):
     uploader, arguments = fill(team, "Our match")
     arguments["upload_id"] = start_upload(team, uploader.user, file_name="a.mp4", size=9, details={}).id
+    arguments["user_id"] = uploader.user.id
     client = sign_in(None, None, is_superuser=True)
     for pattern in patterns():
-        if ROUTES[pattern.name] and not pattern.name.startswith("account_"):
+        if ROUTES[pattern.name] and "account" not in pattern.name:
             for method in {"GET", "POST", "PUT", "PATCH", "DELETE"} - set(ROUTES[pattern.name]):
                 assert ask(client, pattern, method, arguments).status_code == 405, (pattern.name, method)
