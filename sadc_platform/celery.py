@@ -18,7 +18,6 @@ def _broker() -> dict[str, Any]:
             "broker_connection_max_retries": None,
             "broker_connection_retry_on_startup": True,
             "broker_channel_error_retry": True,
-            "worker_cancel_long_running_tasks_on_connection_loss": False,
             # A message that a busy worker had fetched would wait there while another worker stood idle.
             "worker_disable_prefetch": True,
             **({"broker_use_ssl": {"ssl_cert_reqs": ssl.CERT_REQUIRED}} if "rediss:" in settings.REDIS_URL else {}),

@@ -76,7 +76,7 @@ def complete(job: Job) -> None:
 
 def fail(job: Job, cause: str) -> bool:
     if was_running := while_running(job).update(status=Status.FAILED, error=cause, finished_at=timezone.now()):
-        logger.info("Job %s failed: %s", job.id, cause)
+        logger.info("job=%s failed: %s", job.id, cause)
     return bool(was_running)
 
 

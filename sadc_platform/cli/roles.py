@@ -79,6 +79,7 @@ def run_worker(queue: str) -> None:
     if queue != Queue.ANALYSIS:
         os.nice(10)
     warnings.filterwarnings("ignore", "You're running the worker with superuser privileges")
+    warnings.filterwarnings("ignore", r"\s*In Celery 5.1 we introduced")
     # Celery announces each stop on stdout. The log goes to stderr.
     os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     alone = ["--without-gossip", "--without-mingle", "--without-heartbeat"]

@@ -26,10 +26,11 @@ def check_store() -> None:
 def wait_for_store(is_no_longer_wanted: Callable[[], bool]) -> None:
     deadline = time.monotonic() + _LONGEST_OUTAGE_SECONDS
     while time.monotonic() < deadline and not is_no_longer_wanted():
+        # The pause comes first, because a store that is half up can list files that it cannot read.
+        time.sleep(3)
         with suppress(StoreError):
             check_store()
             return
-        time.sleep(1)
 
 
 @cache
