@@ -8,6 +8,7 @@ from benchmarks.api import api
 from benchmarks.commands import detect, formats, reel
 from benchmarks.pages import pages
 from benchmarks.rendering import rendering
+from benchmarks.scale import scale
 from benchmarks.training import inference, training
 
 BENCHMARKS = {
@@ -26,6 +27,7 @@ BENCHMARKS = {
         training,
         inference,
         api,
+        scale,
     )
 }
 

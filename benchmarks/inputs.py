@@ -48,6 +48,11 @@ def six_hours():
     return derived("6-hours.mp4", "-stream_loop 3", "-c copy -t 21599")
 
 
+def full_match_sound(repeats):
+    """The sound of `full_match` alone, played again some times, up to the longest match allowed."""
+    return derived(f"sound-{repeats}.m4a", f"-stream_loop {repeats}", "-vn -c copy -t 21599")
+
+
 def other_formats():
     return [
         derived("6-seconds.mp4", "-t 6", "-c copy"),
