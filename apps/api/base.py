@@ -1,40 +1,27 @@
-"""What every resource shares: roles, filters, reading a request, and answering a repeated one as before."""
+"""What every resource shares: roles, filters and reading a request."""
 
-import hashlib
 import json
 from collections.abc import Sequence
-from datetime import timedelta
 from typing import Any, ClassVar, cast
 
-from django.utils import timezone
 from django_filters import rest_framework as filters
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse
-from rest_framework import exceptions, mixins, permissions, serializers, viewsets
+from rest_framework import exceptions, mixins, permissions, serializers
 from rest_framework.parsers import MultiPartParser
 from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.reverse import reverse
 
-from apps.accounts import retries
-from apps.accounts.models import KeyedRequest, Role, User
-from apps.api.errors import RefusalError
+from apps.accounts.models import Role, User
+from apps.api.retrying import Retryable
 from apps.api.strictness import misfits, unknown_names
 from apps.jobs.models import Job
 
-RETRY_HEADER = "Idempotency-Key"
 UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 FILE = {(status, "*/*"): OpenApiResponse(OpenApiTypes.BINARY) for status in (200, 206)}
 FILE_OR_JSON = FILE | {(200, "application/json"): OpenApiResponse(OpenApiTypes.ANY)}
-
-# A request that has gone unanswered for this long died with its process.
-_ABANDONED_AFTER = timedelta(hours=1)
-
-
-class _RepeatedError(Exception):
-    def __init__(self, earlier: KeyedRequest) -> None:
-        self.earlier = earlier
 
 
 def filter_set(name: str, team_path: str | None = "team", **others: Any) -> Any:
@@ -51,7 +38,7 @@ def one_of(path: str, choices: Any) -> Any:
     return filters.ChoiceFilter(path, choices=choices, label=path.rpartition("__")[2].capitalize())
 
 
-class Listing(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
+class Listing(mixins.ListModelMixin, Retryable):
     model: Any
     read_role, write_role = Role.VIEWER, Role.ANALYST
     # The actions that need another role than their method would.
@@ -62,7 +49,6 @@ class Listing(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
     lookup_url_kwarg = "id"
     holds_secrets = False
     creates_from_file = False
-    _keyed: KeyedRequest | None = None
 
     @property
     def user(self) -> User:
@@ -123,49 +109,7 @@ class Listing(mixins.ListModelMixin, viewsets.GenericViewSet[Any]):
         data = self.get_serializer(self.get_queryset().get(pk=row.pk)).data
         return started(data, job) if job else Response(data, status)
 
-    def initial(self, request: Request, *args: Any, **kwargs: Any) -> None:
-        super().initial(request, *args, **kwargs)
-        if (
-            request.method == "POST"
-            and (key := request.headers.get(RETRY_HEADER))
-            and not self.holds_secrets_in(self.action)
-        ):
-            self._claim(key)
-
-    def holds_secrets_in(self, action: str) -> bool:
-        """Say whether an answer holds something that is otherwise stored only as a hash."""
-        return False
-
-    def _claim(self, key: str) -> None:
-        if len(key) > 255:
-            raise serializers.ValidationError({RETRY_HEADER: "Use at most 255 characters."})
-        request = self.request._request
-        # A form's boundary differs from one sending to the next, and its file may be far too large to hold.
-        body = b"" if request.content_type == "multipart/form-data" else request.body
-        fingerprint = hashlib.sha256(request.get_full_path().encode() + body).hexdigest()
-        row, is_first = retries.begin(self.user, key, fingerprint)
-        if not is_first and row.fingerprint != fingerprint:
-            raise RefusalError(422, "key_reused", f"This {RETRY_HEADER} was used for another request.")
-        if not is_first and row.status:
-            raise _RepeatedError(row)
-        if not is_first and timezone.now() - row.created_at < _ABANDONED_AFTER:
-            raise RefusalError(409, "in_progress", "The first request with this key has not been answered yet.")
-        self._keyed = row
-
-    def handle_exception(self, exc: Exception) -> Response:
-        if isinstance(exc, _RepeatedError):
-            earlier = exc.earlier
-            return Response(
-                earlier.body, earlier.status, headers={"Location": earlier.location} if earlier.location else None
-            )
-        if self._keyed:
-            retries.forget(self._keyed)
-            self._keyed = None
-        return super().handle_exception(exc)
-
     def finalize_response(self, request: Request, response: Any, *args: Any, **kwargs: Any) -> Response:
-        if self._keyed:
-            retries.remember(self._keyed, response.status_code, response.data, response.get("Location", ""))
         response.setdefault("Cache-Control", "private, no-store")
         return super().finalize_response(request, response, *args, **kwargs)
 

@@ -3,12 +3,13 @@
 import math
 from collections.abc import Callable, Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, cast
 
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
 from apps.accounts.models import Role, Team, User
+from sadc_platform.engine.errors import BadFieldError
 
 
 class Number(serializers.FloatField):
@@ -35,41 +36,40 @@ class Reference(serializers.UUIDField):
         return row
 
 
-def team_named(user: User, slug: str, role: Role) -> Team:
-    """With no slug, return the only team in which the user has the role."""
-    teams = Team.objects.for_user(user, role)
+def team_in(user: User, sent: Mapping[str, Any], role: Role, *, settled_by: str = "") -> Team:
+    """Return the team that a request names, or that of its row under `settled_by`, or the user's only one."""
+    row, teams = sent.get(settled_by), Team.objects.for_user(user, role)
+    slug = sent.get("team") or (row.team.slug if row else "")
     found = list((teams.filter(slug=slug) if slug else teams)[:2])
     if len(found) != 1:
         cause = f"Name a team in which you are {' or '.join(role.and_above())}."
-        raise serializers.ValidationError(cause, "not_found" if slug else "required")
+        raise serializers.ValidationError({"team": [cause]}, "not_found" if slug else "required")
+    if row and row.team != found[0]:
+        raise BadFieldError(settled_by, "It is another team's.")
     return found[0]
 
 
-def team_in(user: User, sent: Mapping[str, Any], role: Role) -> Team:
-    """For requests in which a team is needed only sometimes, and so is no `TeamField`."""
-    try:
-        return team_named(user, sent.get("team", ""), role)
-    except serializers.ValidationError as error:
-        raise serializers.ValidationError({"team": error.detail}) from error
-
-
 class TeamField(serializers.SlugField):
+    """`team_in` for a request that always needs the same role, so that its error is listed with the other fields'."""
+
     def __init__(self, role: Role, *, settled_by: str = "") -> None:
         super().__init__(required=False, help_text="The team's slug. It can be left out if only one would do.")
         self._role, self._settled_by = role, settled_by
 
     def run_validation(self, data: Any = serializers.empty) -> Team:
-        slug = self._implied() if data is serializers.empty else super().run_validation(data)
-        return team_named(self.context["request"].user, slug, self._role)
+        sent = self._settling_row() | ({} if data is serializers.empty else {"team": super().run_validation(data)})
+        try:
+            return team_in(self.context["request"].user, sent, self._role, settled_by=self._settled_by)
+        except serializers.ValidationError as error:
+            raise serializers.ValidationError(cast(Any, error.detail)["team"]) from error
 
-    def _implied(self) -> str:
-        parent: Any = self.parent
-        if self._settled_by in parent.initial_data:
+    def _settling_row(self) -> dict[str, Any]:
+        parent, name = cast(Any, self.parent), self._settled_by
+        if name in parent.initial_data:
             # That field reports its own error.
             with suppress(serializers.ValidationError):
-                row = parent.fields[self._settled_by].run_validation(parent.initial_data[self._settled_by])
-                return str(row.team.slug)
-        return ""
+                return {name: parent.fields[name].run_validation(parent.initial_data[name])}
+        return {}
 
 
 def team_slug(path: str = "team") -> serializers.SlugField:

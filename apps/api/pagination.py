@@ -5,11 +5,14 @@ from operator import attrgetter, or_
 from typing import Any
 
 from django.core import signing
-from django.db.models import Q
+from django.db.models import CharField, Q
+from django.db.models.functions import Collate
 from rest_framework import pagination, serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
+
+from sadc_platform.locks import uses_postgresql
 
 USUAL_SIZE, LARGEST_SIZE = 50, 500
 
@@ -31,12 +34,13 @@ class KeysetPagination(pagination.BasePagination):
             )
         fields, is_falling = [*view.order_fields(name.removeprefix("-")), "pk"], name.startswith("-")
         signer = signing.Signer(salt=f"sadc.cursor {queryset.model._meta.label} {name} {fields}")
+        queryset, keys = _in_code_point_order(queryset, fields)
         if cursor := asked.validated_data.get("cursor"):
             try:
-                queryset = queryset.filter(_after(fields, signer.unsign_object(cursor), is_falling))
+                queryset = queryset.filter(_after(keys, signer.unsign_object(cursor), is_falling))
             except signing.BadSignature as error:
                 raise serializers.ValidationError({"cursor": "Use the `next` address of the page before."}) from error
-        rows = list(queryset.order_by(*(f"-{field}" if is_falling else field for field in fields))[: limit + 1])
+        rows = list(queryset.order_by(*(f"-{key}" if is_falling else key for key in keys))[: limit + 1])
         self._next = None
         if len(rows) > limit:
             last = [str(attrgetter(field.replace("__", "."))(rows[limit - 1])) for field in fields]
@@ -58,6 +62,15 @@ class KeysetPagination(pagination.BasePagination):
             "cursor": {"type": "string", "description": "Part of `next`."},
         }
         return [{"name": name, "in": "query", "required": False, "schema": schema} for name, schema in schemas.items()]
+
+
+def _in_code_point_order(rows: Any, fields: list[str]) -> tuple[Any, list[str]]:
+    """Order text as SQLite does, whatever the locale of a PostgreSQL server. Return the names to order by."""
+    first, *others = fields
+    is_text = "__" not in first and isinstance(rows.model._meta.get_field(first), CharField)
+    if is_text and uses_postgresql():
+        return rows.alias(plain_text=Collate(first, "C")), ["plain_text", *others]
+    return rows, fields
 
 
 def _after(fields: list[str], values: list[str], is_falling: bool) -> Q:

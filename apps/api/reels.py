@@ -145,10 +145,8 @@ class Reels(Resource):
         wanted = Wanted(
             sent["source"], match, sent.get("season", ""), sent["types"], search, sent["min_score"], detector=detector
         )
-        team, style = (
-            match.team if match else team_in(self.user, sent, Role.ANALYST),
-            {name: sent[name] for name in editing.SETTINGS if name in sent},
-        )
+        team = team_in(self.user, sent, Role.ANALYST, settled_by="match")
+        style = {name: sent[name] for name in editing.SETTINGS if name in sent}
         reel = editing.begin_reel(team, wanted, length_seconds=sent["length_seconds"], by=self.user, **style)
         return self.shown(reel, 201, job=rendering.request_render(reel).job if sent["render"] else None)
 

@@ -26,7 +26,7 @@ from apps.training.downloads import request_download
 from apps.training.models import Dataset, DatasetMatch, Download, Run
 from sadc_platform.engine.detectors.kinds import EPOCHS, KINDS, RECIPES, SEEDS, WINDOW_SECONDS, Settings
 from sadc_platform.engine.detectors.model_file import SUFFIX
-from sadc_platform.engine.errors import BadFieldError, BadInputError
+from sadc_platform.engine.errors import BadInputError
 
 
 def whole_number(allowed: range, **options: Any) -> serializers.IntegerField:
@@ -100,7 +100,7 @@ class Datasets(Resource):
     def pack(self, request: Request, **_: Any) -> Response:
         """Pack it as label tables, mp3 files and pictures."""
         dataset, chosen = self.get_object(), {"recipe": "mfcc"} | self.sent(PicturesSerializer)
-        job = request_download(dataset, runs.settings_for(list(dataset.members.all()), chosen)).job
+        job = request_download(dataset, runs.settings_for(list(dataset.members.only("layout", "dataset")), chosen)).job
         return started(JobSerializer(job).data, job)
 
 
@@ -162,8 +162,6 @@ class Runs(Resource):
         )
         if options["is_shared"]:
             self.require_site_admin()
-        if options["dataset"] and options["dataset"].team != team:
-            raise BadFieldError("dataset", "It is another team's.")
         [run] = runs.start_runs(team, [kind], sent, **options)
         return self.shown(run, job=run.job)
 
@@ -267,5 +265,6 @@ class Predictions(Listing):
         """Run a model over one match or all. Read the result from a match's `moments`."""
         sent = self.sent(InferenceSerializer)
         match = analysed(sent["match"]) if "match" in sent else None
-        job = request_inference(sent["model"], match.team if match else team_in(self.user, sent, Role.ADMIN), match)
+        team = team_in(self.user, sent, Role.ANALYST if match else Role.ADMIN, settled_by="match")
+        job = request_inference(sent["model"], team, match)
         return started(JobSerializer(job).data, job)
