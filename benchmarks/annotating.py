@@ -160,7 +160,9 @@ def imports():
                 lines += [f"Type {row % 20},{row // 20},{row // 20 + 3},{path.name}" for row in range(10_000)]
         wait_for(lambda: not server.query("SELECT id FROM jobs_job WHERE status != 'done'"))
         files = {"file": ("labels.csv", "\n".join(lines))}
-        preview, reply = timed(lambda: admin.post(f"{server.url}/teams/{TEAM}/labels/import/", files=files))
+        started, reply = time.perf_counter(), admin.post(f"{server.url}/teams/{TEAM}/labels/import/", files=files)
+        wait_for(lambda: "Which match" in admin.get(reply.url).text)
+        preview = time.perf_counter() - started
         fan, saves, started = Fan(server, link, "Fan"), [], time.perf_counter()
         admin.post(reply.url, {"confirm": ""})
         while not server.query("SELECT id FROM annotations_labelimport WHERE is_applied"):

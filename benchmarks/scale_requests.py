@@ -5,11 +5,13 @@ import uuid
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
+from django.core.files.base import ContentFile
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
 from apps.accounts.models import User
 from apps.accounts.tokens import issue_token
+from apps.annotations.importing.services import current_plan, draft_import
 from apps.annotations.labelling import note_change
 from apps.annotations.models import Assignment, Event, LabelImport, Mark
 from apps.highlights.clips import clips_of
@@ -59,7 +61,7 @@ class Requests:
         self.match = match = Match.objects.filter(labelling__is_open=True).order_by("-duration", "created_at")[0]
         held = Assignment.objects.filter(stretch__part__match=match).order_by("stretch__start", "user__name")[0]
         admin, link, delivery = User.objects.get(email__isnull=False), ShareLink.objects.get(), Delivery.objects.get()
-        self.admin, self.fan = _client(admin), _client(held.user)
+        self.admin_user, self.admin, self.fan = admin, _client(admin), _client(held.user)
         self.report, self.fine_report = (Report.objects.filter(window_seconds=each)[0] for each in (60, 2))
         self.reel, part = Reel.objects.get(title="Season"), match.parts.get()
         rows = {
@@ -83,6 +85,9 @@ class Requests:
     def draft(self):
         return LabelImport.objects.get(file_name="draft.csv")
 
+    def _read_draft(self):
+        current_plan(self.draft)
+
     def url(self, route, query="", **changes):
         resource = max((name for name in self.ids if route.startswith(f"api:{name}-")), key=len, default=None)
         known = self.arguments | ({"id": self.ids[resource]} if resource else {}) | changes
@@ -99,7 +104,7 @@ class Requests:
             *(("matches", query) for query in ("q=round+9", "page=4")),
             *(("events", query) for query in ("page=150", "words=nothing", "season=0")),
             *((route, "format=csv") for route in ("export_match", "export_team", "api:match-labels")),
-            *(("offered_clips", query) for query in ("season=0", f"match={self.match.id}")),
+            *(("offered_clips", query) for query in ("season=0", "source=events&words=none", f"match={self.match.id}")),
             ("report", "cell=fp&threshold=0.3"),
             ("live_curves", "epochs=1"),
             ("api:reel-timeline", "format=fcpxml"),
@@ -111,6 +116,7 @@ class Requests:
         for route in ("report", "report_figure", "window_table", "api:report-figures"):
             fine = self.url(route, report_id=self.fine_report.id, id=self.fine_report.id)
             yield Asked(f"{route}, 2 s windows", self.admin, fine)
+        yield Asked("import, once its file is read", self.admin, self.url("import"), prepare=self._read_draft)
         for route in ("fan_home", "review", "api:match-list", "api:mark-list"):
             yield Asked(f"{route}, as a fan", self.fan, self.url(route))
 
@@ -118,6 +124,10 @@ class Requests:
         match, ids = self.match, self.ids
         for route in ("match", "adjudication_state", "models", "report"):
             yield Asked(f"{route}, with a vote due", self.admin, self.url(route), prepare=lambda: note_change(match))
+        small = LabelImport.objects.filter(file_name="small.txt").first() or draft_import(
+            match.team, ContentFile(b"1\t2\tGoal\n", "small.txt"), by=self.admin_user
+        )
+        yield Asked("POST import, of one row", self.admin, self.url("import", import_id=small.id), {"covers": "rows"})
         yield Asked("POST next_stretch", self.fan, self.url("next_stretch"), {})
         marks = [
             {"id": uuid.uuid4(), "version": 1, "type": ids["type"], "time": at, "start": at, "end": at}
@@ -130,9 +140,10 @@ class Requests:
             ("decide", "decide", {"action": "reject", "id": ids["event"]}),
             ("save_reel", "save_reel", {"version": 0, "clips": clips}),
             ("correct_label", "correct_label", {"row": self.report.rows.all()[0].id, "window": 3, "type": ids["type"]}),
-            ("api:import-preview", "api:import-preview", {"types": {"Throw-in": "out"}}),
         ):
             yield Asked(f"POST {name}", self.admin, self.url(route), body, is_json=True)
+        url, choices = self.url("api:import-preview"), {"types": {"Throw-in": "out"}}
+        yield Asked("POST api:import-preview", self.admin, url, choices, is_json=True, prepare=self._read_draft)
         for route, body in (
             ("import", {"covers": "rows"}),
             ("train", {}),

@@ -3,17 +3,17 @@
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import TypeVar
+from operator import attrgetter
+from typing import Any, NamedTuple
 from uuid import UUID
 
 from django.db.models import Q
 
 from apps.accounts.models import User
 from apps.annotations.models import Coverage, Source, Stretch
+from apps.annotations.plain_rows import Places, plain_rows
 from apps.matches.models import Match, Part
 from sadc_platform.engine.spans import Span, merged, seconds_in, within, without
-
-_Key = TypeVar("_Key")
 
 # Rows of an import count only once the whole of it is in.
 COUNTS = Q(label_import=None) | Q(label_import__is_applied=True)
@@ -73,23 +73,37 @@ def add_coverage(match: Match, user: User, spans: Iterable[Span], *, source: Sou
     return has_grown
 
 
-def viewings(match: Match, **only: object) -> dict[UUID | None, Viewing]:
-    """Return what each person has watched, in match time. Imported files are together under None."""
-    return viewings_by(match, lambda row: row.user_id, **only)
+class _Covered(NamedTuple):
+    part_id: str
+    user_id: str | None
+    label_import_id: str | None
+    source: str
+    is_trusted: bool
+    spans: list[list[float]]
 
 
-def viewings_by(match: Match, key: Callable[[Coverage], _Key], **only: object) -> dict[_Key, Viewing]:
-    starts, found = match.part_starts(), defaultdict[_Key, Viewing](Viewing)
-    for row in Coverage.objects.filter(COUNTS, part__in=list(starts), **only):
-        viewing, offset = found[key(row)], starts[row.part_id]
-        spans = viewing.reviewed if row.source == Source.REVIEW else viewing.watched
-        spans[:] = merged([*spans, *((start + offset, end + offset) for start, end in row.spans)])
+def viewings(match: Match) -> dict[str | None, Viewing]:
+    """Return what each person has watched, by their id and in match time. Imported files are together under None."""
+    return viewings_in([match])[match.id]
+
+
+def viewings_in(
+    matches: Sequence[Match], key: Callable[[_Covered], Any] = attrgetter("user_id"), **only: object
+) -> dict[UUID, dict[Any, Viewing]]:
+    found = {match.id: defaultdict[Any, Viewing](Viewing) for match in matches}
+    places, review = Places(matches), Source.REVIEW.value
+    rows = Coverage.objects.filter(COUNTS, part__in=places.parts, **only)
+    for row in map(_Covered._make, plain_rows(rows, *_Covered._fields)):
+        match_id, offset = places[row.part_id]
+        viewing = found[match_id][key(row)]
+        spans = viewing.reviewed if row.source == review else viewing.watched
+        spans[:] = merged([*spans, *[(start + offset, end + offset) for start, end in row.spans]])
         viewing.is_trusted |= row.is_trusted
-    return dict(found)
+    return {match_id: dict(everyone) for match_id, everyone in found.items()}
 
 
 def viewing_of(match: Match, user: User) -> Viewing:
-    return viewings(match, user=user).get(user.id, Viewing())
+    return viewings_in([match], user=user)[match.id].get(str(user.id), Viewing())
 
 
 def stretch_spans(match: Match, **only: object) -> dict[Stretch, Span]:
@@ -103,15 +117,17 @@ def known_time(match: Match) -> Known:
 
 
 def known_times(matches: Sequence[Match]) -> dict[UUID, Known]:
-    places = {part: (match.id, start) for match in matches for part, start in match.part_starts().items()}
-    covered = Coverage.objects.filter(COUNTS, part__match__in=matches).values_list("part_id", "source", "spans")
-    verified = Stretch.objects.filter(part__match__in=matches, is_verified=True).values_list("part_id", "start", "end")
-    spans = defaultdict[tuple[UUID, bool], list[Span]](list)
-    for part, source, inside in [*covered, *((part, Source.WATCHING, [(start, end)]) for part, start, end in verified)]:
+    watched_in, reviewed_in = ({match.id: list[Span]() for match in matches} for _ in range(2))
+    places, review = Places(matches), Source.REVIEW.value
+    covered = plain_rows(Coverage.objects.filter(COUNTS, part__in=places.parts), "part", "source", "spans")
+    stretches = Stretch.objects.filter(part__in=places.parts, is_verified=True).order_by()
+    verified = [(part, Source.WATCHING, [span]) for part, *span in plain_rows(stretches, "part", "start", "end")]
+    for part, source, inside in [*covered, *verified]:
         match_id, offset = places[part]
-        spans[match_id, source == Source.REVIEW] += [(start + offset, end + offset) for start, end in inside]
+        spans = (reviewed_in if source == review else watched_in)[match_id]
+        spans += [(start + offset, end + offset) for start, end in inside]
     known = {}
     for match in matches:
-        watched = merged(spans[match.id, False], bridge=_SLIVER_SECONDS)
-        known[match.id] = Known(watched, without(merged(spans[match.id, True]), watched), match.duration)
+        watched = merged(watched_in[match.id], bridge=_SLIVER_SECONDS)
+        known[match.id] = Known(watched, without(merged(reviewed_in[match.id]), watched), match.duration)
     return known

@@ -1,17 +1,21 @@
 """Agreed events and predictions as label rows."""
 
+import math
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from django.http import HttpResponse
 
 from apps.accounts.models import Team
-from apps.annotations.consensus import refresh_events
-from apps.annotations.coverage import known_time
-from apps.annotations.models import Event
+from apps.annotations.consensus import refresh_events, refresh_stale
+from apps.annotations.coverage import Known, known_time, known_times
+from apps.annotations.models import DESCRIPTIONS, TIMES
+from apps.annotations.plain_rows import Places, plain_rows
 from apps.detection.services import load_detection, moments_in_play
-from apps.matches.models import Match
+from apps.matches.event_types import event_types
+from apps.matches.models import EventType, Match
 from apps.matches.streaming import send_bytes
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.errors import BadInputError
@@ -33,25 +37,33 @@ def format_behind(form: str) -> str:
     return "csv" if form == PAPER else form
 
 
-def _event_label(event: Event, offset: float, file: str) -> Label:
-    start, end, time = (offset + at for at in (event.start, event.end, event.time))
-    name, tags = event.event_type.name, tuple(event.tags)
-    return Label(name, start, end, file, time, side=event.side, player=event.player, tags=tags, note=event.note)
+def _event_labels(match: Match, file: str, types: Sequence[EventType]) -> Iterator[Label]:
+    places, names = Places([match]), {str(each.id): each.name for each in types}
+    rows = plain_rows(match.events.agreed(), "part", "event_type", *TIMES, *DESCRIPTIONS)
+    for part, kind, time, start, end, side, player, tags, note in rows:
+        if name := names.get(kind):
+            _, at = places[part]
+            yield Label(
+                name, at + start, at + end, file, at + time, side=side, player=player, tags=tuple(tags), note=note
+            )
 
 
 def _tagged(label: Label, tag: str) -> Label:
     return replace(label, tags=(*label.tags, tag))
 
 
-def match_labels(match: Match, form: str, file: str = "") -> list[Label]:
+def match_labels(match: Match, form: str) -> list[Label]:
     """Return a match's agreed events, and rows that say which other seconds were watched and held none."""
     refresh_events(match)
-    file, starts, known = file or match.file_name, match.part_starts(), known_time(match)
-    events = match.events.agreed().select_related("event_type")
+    return _labels(match, form, match.file_name, known_time(match), event_types(match.team))
+
+
+def _labels(match: Match, form: str, file: str, known: Known, types: Sequence[EventType]) -> list[Label]:
     labels = []
-    for event in events.filter(event_type__is_key_moment=True) if form == "processed" else events:
-        label = _event_label(event, starts[event.part_id], file)
-        is_reviewed = any(start <= label.moment <= end + 0.01 for start, end in known.only_reviewed)
+    for label in _event_labels(match, file, [each for each in types if each.is_key_moment or form != "processed"]):
+        is_reviewed = known.only_reviewed and any(
+            start <= label.moment <= end + 0.01 for start, end in known.only_reviewed
+        )
         labels.append(_tagged(label, REVIEW_TAG) if is_reviewed else label)
 
     if form in _ALWAYS_WITH_NO_EVENT_ROWS or not known.is_fully_watched:
@@ -64,17 +76,19 @@ def match_labels(match: Match, form: str, file: str = "") -> list[Label]:
         labels += [Label(NO_EVENT, *span, file, tags=(REVIEW_TAG,)) for span in without(known.only_reviewed, busy)]
     if form in _WITHOUT_TAGS:
         labels = [label for label in labels if REVIEW_TAG not in label.tags]
-    return sorted(labels, key=lambda label: (label.start, label.end))
+    return sorted(labels, key=attrgetter("start", "end", "label"))
 
 
 def team_labels(team: Team, form: str) -> list[Label]:
     """A file name that several matches share gets each one's id as its folder, which an import understands."""
-    matches = list(team.matches.order_by("created_at").select_related("labelling").prefetch_related("parts"))
+    refresh_stale(Match.objects.filter(team=team), within_seconds=math.inf)
+    matches = list(team.matches.order_by("created_at", "id").select_related("labelling").prefetch_related("parts"))
     uses = Counter(match.file_name.casefold() for match in matches)
-    labels = []
-    for match in filter(lambda match: hasattr(match, "labelling"), matches):
-        file = match.file_name
-        labels += match_labels(match, form, f"{match.id}/{file}" if uses[file.casefold()] > 1 else file)
+    labelled = [match for match in matches if hasattr(match, "labelling")]
+    labels, known, types = [], known_times(labelled), event_types(team)
+    for match in labelled:
+        file = f"{match.id}/{match.file_name}" if uses[match.file_name.casefold()] > 1 else match.file_name
+        labels += _labels(match, form, file, known[match.id], types)
     return labels
 
 

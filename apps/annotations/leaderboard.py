@@ -40,4 +40,4 @@ def leaderboard(team: Team) -> list[Entry]:
         watched=Sum("watched_seconds"), made=Sum("marks"), **TALLY_SUMS
     )
     entries = [Entry(user_id, name, watched, made, Tally(*sums)) for user_id, name, watched, made, *sums in totals]
-    return sorted(entries, key=lambda entry: (-entry.points, -entry.watched_seconds, entry.name))
+    return sorted(entries, key=lambda entry: (-entry.points, -entry.watched_seconds, entry.name, entry.user_id))

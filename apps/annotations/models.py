@@ -107,7 +107,12 @@ class LabelImport(models.Model):
     team = models.ForeignKey(Team, models.CASCADE, related_name="label_imports")
     file = models.FileField(max_length=200)
     file_name = models.CharField(max_length=255)
+    size = models.PositiveBigIntegerField(default=0)
     choices = models.JSONField(default=dict)
+    # The latest preview, as JSON text, which keeps its order in any database. A large file's is made by a job.
+    plan = models.TextField(blank=True)
+    plan_basis = models.CharField(max_length=64, blank=True)
+    preview_job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
     job = models.OneToOneField(Job, models.SET_NULL, null=True, related_name="+")
 
     is_applied = models.BooleanField(default=False)
@@ -237,8 +242,9 @@ class Event(Occurrence):
     objects = EventQuerySet.as_manager()
 
     class Meta:
-        ordering = ["part__position", "time"]
+        ordering = ["part__position", "time", "id"]
         indexes = [
+            models.Index(fields=["part", "event_type", "status"]),
             models.Index(fields=["part", "time", "id"]),
             models.Index(fields=["part", "time"], condition=models.Q(is_disputed=True), name="disputed_events"),
         ]

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 
 from apps.annotations.coverage import COUNTS
 from apps.annotations.models import DESCRIPTIONS, TIMES, Event, Mark
-from apps.matches.models import EventType, Match
+from apps.matches.models import EventType, Match, Part
 from sadc_platform.engine.errors import BadFieldError, BadInputError
 from sadc_platform.engine.spans import Span
 from sadc_platform.engine.timeline import format_time
@@ -72,9 +72,15 @@ def fill(
         setattr(row, name, values[name])
 
 
+def placed(match: Match, time: float, start: float, end: float) -> tuple[Part, float, float, float]:
+    """Return the part that holds a match time, and the time and its edges in seconds into that part."""
+    (part, offset), duration = match.locate(time), match.duration
+    time, start, end = [round(min(max(at, 0), duration) - offset, 3) for at in (time, start, end)]
+    return part, time, start, end
+
+
 def place(row: Mark | Event, match: Match, time: float, start: float, end: float) -> None:
-    row.part, offset = match.locate(time)
-    row.time, row.start, row.end = (round(min(max(at, 0), match.duration) - offset, 3) for at in (time, start, end))
+    row.part, row.time, row.start, row.end = placed(match, time, start, end)
 
 
 def as_sent(row: Mark | Event, part_starts: Mapping[UUID, float]) -> dict[str, Any]:

@@ -43,7 +43,9 @@ def review_queue(match: Match, user: User) -> dict[ReviewClip, Span]:
     )
     spans = {
         clip: (starts[clip.part_id] + clip.start, starts[clip.part_id] + clip.end)
-        for clip in sorted(clips.filter(settled=0), key=lambda clip: (clip.doubted_by != detector, clip.position))
+        for clip in sorted(
+            clips.filter(settled=0), key=lambda clip: (clip.doubted_by != detector, clip.position, starts[clip.part_id])
+        )
     }
     clock = clock_of(match)
     return {

@@ -32,4 +32,4 @@ def search_events(
         events = events.filter(search_text__contains=f"\nt:{tag}\n")
     for word in words.casefold().split():
         events = events.filter(search_text__contains=word)
-    return events.order_by("-match__created_at", "match", "part__position", "time")
+    return events.order_by("-match__created_at", "match", "part__position", "time", "id")

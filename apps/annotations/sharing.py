@@ -1,19 +1,21 @@
 """Share a match's stretches out among its fans."""
 
+from bisect import bisect_left, bisect_right
 from collections import defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from uuid import UUID
 
 from django.db import transaction
 from django.db.models import QuerySet
 from django.utils import timezone
 
 from apps.accounts.models import User
-from apps.annotations.coverage import Viewing, stretch_spans, viewing_of, viewings
+from apps.annotations.coverage import Viewing, viewing_of, viewings_in
 from apps.annotations.labelling import labelling_of
 from apps.annotations.marks import span_of
 from apps.annotations.models import Assignment, Stretch
+from apps.annotations.plain_rows import Places
 from apps.matches.models import Match
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.spans import Span, seconds_in, within
@@ -31,8 +33,8 @@ CHECK_EVERY = 5
 class StretchProgress:
     stretch: Stretch
     span: Span
-    viewers: frozenset[UUID | None]
-    working: frozenset[UUID]
+    viewers: frozenset[str | None]
+    working: frozenset[str]
 
 
 @dataclass(frozen=True)
@@ -55,21 +57,48 @@ def has_watched(viewing: Viewing, span: Span) -> bool:
     return seconds_in(within(viewing.watched, *span)) >= SHARE_TO_WATCH * (span[1] - span[0])
 
 
-def at_work(match: Match) -> QuerySet[Assignment]:
+def at_work(*matches: Match) -> QuerySet[Assignment]:
     since = timezone.now() - ABANDONED_AFTER
-    return Assignment.objects.filter(stretch__part__match=match, state=Assignment.State.OPEN, active_at__gt=since)
+    return Assignment.objects.filter(stretch__part__match__in=matches, state=Assignment.State.OPEN, active_at__gt=since)
 
 
 def progress_of(match: Match) -> Progress:
-    wanted, everyone = labelling_of(match).viewers_wanted, viewings(match)
-    working = defaultdict(set)
-    for stretch_id, user_id in at_work(match).values_list("stretch_id", "user_id"):
-        working[stretch_id].add(user_id)
-    stretches = []
-    for stretch, span in stretch_spans(match).items():
-        viewers = frozenset(who for who, viewing in everyone.items() if has_watched(viewing, span))
-        stretches.append(StretchProgress(stretch, span, viewers, frozenset(working[stretch.id] - viewers)))
-    return Progress(stretches, wanted)
+    match.labelling = labelling_of(match)
+    return progress_of_each([match])[0]
+
+
+def progress_of_each(matches: Sequence[Match]) -> list[Progress]:
+    """Make the same number of queries for any number of matches, fetched with their labelling and parts."""
+    working, stretches, everyone = defaultdict(set), defaultdict(list), viewings_in(matches)
+    for stretch_id, user_id in at_work(*matches).values_list("stretch_id", "user_id"):
+        working[stretch_id].add(str(user_id))
+    places = Places(matches)
+    for stretch in Stretch.objects.filter(part__in=places.parts):
+        match_id, offset = places[str(stretch.part_id)]
+        stretches[match_id].append((stretch, (offset + stretch.start, offset + stretch.end)))
+    progress = []
+    for match in matches:
+        viewers = _viewers([span for _, span in stretches[match.id]], everyone[match.id])
+        by_stretch = [
+            StretchProgress(stretch, span, seen_by, frozenset(working[stretch.id] - seen_by))
+            for (stretch, span), seen_by in zip(stretches[match.id], viewers, strict=True)
+        ]
+        progress.append(Progress(by_stretch, match.labelling.viewers_wanted))
+    return progress
+
+
+def _viewers(spans: Sequence[Span], everyone: Mapping[str | None, Viewing]) -> list[frozenset[str | None]]:
+    """Return who has watched each of some spans that follow each other. Each is tried only on those they touched."""
+    starts, ends = [start for start, _ in spans], [end for _, end in spans]
+    touched: list[set[str | None]] = [set() for _ in spans]
+    for who, viewing in everyone.items():
+        for start, end in viewing.watched:
+            for people in touched[bisect_right(ends, start) : bisect_left(starts, end)]:
+                people.add(who)
+    return [
+        frozenset(who for who in people if has_watched(everyone[who], span))
+        for span, people in zip(spans, touched, strict=True)
+    ]
 
 
 @transaction.atomic
@@ -81,17 +110,17 @@ def next_assignment(match: Match, user: User, *, offer_skipped: bool = True) -> 
         in_hand.save(update_fields=["active_at"])
         return in_hand
 
-    progress, had = progress_of(match), {each.stretch_id for each in theirs}
+    progress, had, who = progress_of(match), {each.stretch_id for each in theirs}, str(user.id)
     latest = next(
         (each.span[0] for each in progress.stretches if theirs and each.stretch.id == theirs[-1].stretch_id), 0
     )
-    fresh = [each for each in progress.stretches if each.stretch.id not in had and user.id not in each.viewers]
+    fresh = [each for each in progress.stretches if each.stretch.id not in had and who not in each.viewers]
 
     def taken(each: StretchProgress) -> int:
         return len(each.viewers | each.working)
 
     def needs_viewer(each: StretchProgress) -> bool:
-        return not each.stretch.is_verified and taken(each) < progress.viewers_wanted and user.id not in each.viewers
+        return not each.stretch.is_verified and taken(each) < progress.viewers_wanted and who not in each.viewers
 
     choices = list(filter(needs_viewer, fresh))
     if choices and len(theirs) % CHECK_EVERY == 1:

@@ -10,7 +10,7 @@ from rest_framework.response import Response
 
 from apps.accounts.models import Role
 from apps.annotations.importing import services
-from apps.annotations.importing.plan import COVERS_MATCH, COVERS_ROWS, LEAVE_OUT, NEW_TYPE, Plan, plan_import
+from apps.annotations.importing.plan import BAD_ROWS_SHOWN, COVERS_MATCH, COVERS_ROWS, LEAVE_OUT, NEW_TYPE, Plan
 from apps.annotations.models import LabelImport
 from apps.api.base import Resource, filter_set, gone
 from apps.api.errors import RefusalError
@@ -24,8 +24,6 @@ from sadc_platform.engine.event_names import plain_name
 from sadc_platform.engine.formats.labels import LARGEST_FILE_BYTES
 from sadc_platform.engine.formats.times import parse_kick_offs
 from sadc_platform.engine.sizes import format_size
-
-BAD_ROWS_SHOWN = 200
 
 
 class ImportSerializer(serializers.ModelSerializer[LabelImport]):
@@ -82,7 +80,7 @@ class Imports(Resource):
     creates_from_file = True
 
     def prepared(self, rows: Any) -> Any:
-        return rows.select_related("team", "job__team")
+        return rows.select_related("team", "job__team").defer("plan")
 
     @extend_schema(request=NewImportSerializer, responses=dict.fromkeys((201, 202), ImportSerializer))
     def create(self, request: Request) -> Response:
@@ -91,8 +89,6 @@ class Imports(Resource):
             raise RefusalError(413, "too_large", f"A label file can have {format_size(LARGEST_FILE_BYTES)}.")
         sent = self.sent(NewImportSerializer)
         team, near = sent.pop("team"), [sent.pop("match")] if "match" in sent else []
-        if any(match.team != team for match in near):
-            raise BadFieldError("match", "It is another team's.")
         choices = {name: sent[name] for name in OptionsSerializer().get_fields() if name in sent}
         choices["kick_offs"] = parse_kick_offs(sent.get("kick_offs", ""))
         # With no preview, nobody would see a guess at the match, so the draft has no author to show one to.
@@ -110,7 +106,7 @@ class Imports(Resource):
     @action(detail=True)
     def preview(self, request: Request, **_: Any) -> Response:
         """See what a draft would do."""
-        return _described(plan_import(self.get_object()))
+        return _described(services.current_plan(self.get_object()))
 
     @extend_schema(request=ChoicesSerializer, responses=PreviewSerializer)
     @preview.mapping.post
@@ -123,7 +119,7 @@ class Imports(Resource):
         if "types" in sent:
             sent["types"] = {plain_name(name): choice for name, choice in sent["types"].items()}
         if tables := [table for table in ("matches", "offsets", "types") if table in sent]:
-            _check_choices(sent, plan_import(draft), draft)
+            _check_choices(sent, services.current_plan(draft), draft)
         return services.preview(draft, sent | {table: draft.choices.get(table, {}) | sent[table] for table in tables})
 
     @extend_schema(request=ChoicesSerializer, responses={202: ImportSerializer})
@@ -141,7 +137,7 @@ class Imports(Resource):
 
 def _described(plan: Plan) -> Response:
     bad_rows = [f"{row.place}: {row.cause}" for row in plan.bad_rows[:BAD_ROWS_SHOWN]]
-    counts = {"rows": sum(len(group.labels) for group in plan.groups), "bad_rows": bad_rows}
+    counts = {"rows": sum(group.rows for group in plan.groups), "bad_rows": bad_rows}
     return Response({"format": plan.format, "obstacle": plan.obstacle, **counts, "choices": plan.as_choices()})
 
 

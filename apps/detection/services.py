@@ -4,10 +4,11 @@ import math
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import asdict, replace
+from typing import Any
 from uuid import UUID
 
 import numpy as np
-from django.db.models import Q, prefetch_related_objects
+from django.db.models import prefetch_related_objects
 
 from apps.detection.activation import active_detector
 from apps.detection.models import MODEL_PREFIX, PredictedMoment, Prediction
@@ -23,6 +24,7 @@ from sadc_platform.engine.halves import suggest_periods
 from sadc_platform.engine.spans import Span
 
 _STORED_SCORE = np.dtype("<f4")
+_MOMENT = ("time", "start", "end", "score", "label")
 
 
 def save_detection(match: Match, detection: Detection, *, detector: str = "", title: str = "") -> None:
@@ -54,10 +56,15 @@ def load_detection(match: Match, detector: str = excitement.NAME) -> Detection:
         stored = np.frombuffer(prediction.scores, _STORED_SCORE)[: len(scores) - int(offset)]
         scores[int(offset) :][: len(stored)] = stored
         whistles += [time + offset for time in prediction.whistles]
-        rows = prediction.moments.values_list("time", "start", "end", "score", "label")
-        moments += [Moment(*row).shifted(offset) for row in rows]
+        rows = prediction.moments.order_by("id").values_list(*_MOMENT)
+        moments += [_moment(row, offset) for row in rows]
     moments.sort(key=lambda moment: -moment.score)
     return Detection(detector, timeline.duration, scores, tuple(moments), tuple(whistles))
+
+
+def _moment(row: Sequence[Any], offset: float) -> Moment:
+    time, start, end, score, label = row
+    return Moment(time + offset, start + offset, end + offset, score, label)
 
 
 def forget_model_predictions(match: Match) -> None:
@@ -95,21 +102,34 @@ def excitement_scores(matches: Sequence[Match]) -> dict[UUID, FloatArray]:
     return {match.id: np.frombuffer(stored[match.id], _STORED_SCORE) for match in matches}
 
 
+def listed_moments(
+    matches: Sequence[Match], *, detector: str = "", min_score: float = DEFAULT_MIN_SCORE
+) -> dict[UUID, list[Moment]]:
+    """Return the moments of each of one team's matches: `detector`'s if it has heard it, or else the usual one's."""
+    prefetch_related_objects(matches, "parts", "periods")
+    preferred = [detector, active_detector(matches[0].team) if matches else "", excitement.NAME]
+    places = {part: (match.id, start) for match in matches for part, start in match.part_starts().items()}
+    stored = Prediction.objects.filter(part__in=list(places), detector__in=preferred).values_list(
+        "id", "part", "detector"
+    )
+    shown, found = dict[UUID, str](), {match.id: list[Moment]() for match in matches}
+    chosen = {}
+    for prediction, part, name in sorted(stored, key=lambda row: preferred.index(row[2])):
+        match_id, offset = places[part]
+        if shown.setdefault(match_id, name) == name:
+            chosen[prediction] = found[match_id], offset
+    rows = PredictedMoment.objects.filter(prediction__in=list(chosen), score__gte=min_score).order_by("id")
+    for prediction, *row in rows.values_list("prediction", *_MOMENT):
+        moments, offset = chosen[prediction]
+        moments.append(_moment(row, offset))
+    return found
+
+
 def count_moments(matches: Sequence[Match]) -> dict[UUID, int]:
     """Return how many moments each of one team's matches lists at the default sensitivity."""
-    active = active_detector(matches[0].team) if matches else excitement.NAME
-    heard = set(Prediction.objects.filter(part__match__in=matches, detector=active).values_list("part_id", flat=True))
-    shown = Q(prediction__detector=active) | (Q(prediction__detector=excitement.NAME) & ~Q(prediction__part__in=heard))
-    listed = PredictedMoment.objects.filter(shown, prediction__part__match__in=matches, score__gte=DEFAULT_MIN_SCORE)
-    times = defaultdict(list)
-    for part_id, time in listed.values_list("prediction__part", "time"):
-        times[part_id].append(time)
-    prefetch_related_objects(matches, "parts", "periods")
-    counts = {}
-    for match in matches:
-        clock, starts = clock_of(match), match.part_starts()
-        counts[match.id] = sum(clock.is_in_play(starts[part] + time) for part in starts for time in times[part])
-    return counts
+    listed = listed_moments(matches)
+    clocks = {match.id: clock_of(match) for match in matches}
+    return {match: sum(clocks[match].is_in_play(each.time) for each in moments) for match, moments in listed.items()}
 
 
 def detectors_of(match: Match) -> dict[str, str]:

@@ -1,20 +1,24 @@
 """Find what could go in a reel, and choose the best of it."""
 
+import math
+from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate
 from uuid import UUID
 
 from django.db.models import F
 
 from apps.accounts.models import Team
 from apps.annotations.consensus import refresh_stale
-from apps.annotations.models import Event
+from apps.annotations.models import TIMES, Event
+from apps.annotations.plain_rows import Places, plain_rows
 from apps.annotations.search import search_events
-from apps.detection.services import detectors_of, load_detection, usual_detector
+from apps.detection.services import listed_moments
 from apps.highlights.clips import MatchClip, laid_out
 from apps.jobs.models import Status
 from apps.matches.cutting import match_keyframes
-from apps.matches.models import EventType, Match
+from apps.matches.models import EventType, Match, MatchQuerySet, Part
 from apps.matches.periods import clock_of
 from sadc_platform.engine.clips import Candidate, choose_clips, suggest_clip
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE, Moment
@@ -44,23 +48,24 @@ class Wanted:
 def find_candidates(team: Team, wanted: Wanted) -> list[Found]:
     """Return those in play, oldest match first. An agreed event outranks any moment, and a goal any other type."""
     rows = Match.objects.filter(team=team, job__status=Status.DONE)
-    rows = (
-        rows.filter(id=wanted.match.id)
-        if wanted.match
-        else rows.filter(season=wanted.season)
-        if wanted.season
-        else rows
-    )
+    if wanted.match or wanted.season:
+        rows = rows.filter(id=wanted.match.id) if wanted.match else rows.filter(season=wanted.season)
     refresh_stale(rows, within_seconds=2)
-    matches = laid_out(rows.select_related("team").order_by(F("date").asc(nulls_last=True), "created_at"))
+    events = _events(rows, wanted) if wanted.source != MOMENTS else []
+    takes_moments = wanted.source != EVENTS and not any(wanted.search.values())
+    if takes_moments and rows.count() > MOST_MATCHES_WITH_MOMENTS:
+        raise BadInputError(f"Moments are taken from {MOST_MATCHES_WITH_MOMENTS} matches at most. Choose a season.")
+    rows = rows if takes_moments else rows.filter(parts__in=list(map(UUID, {part for part, _ in events}))).distinct()
+    matches = laid_out(rows.order_by(F("date").asc(nulls_last=True), "created_at", "id"))
     found = {match_id: list[Moment]() for match_id in matches}
-    if wanted.source != MOMENTS:
-        _add_events(found, matches, wanted)
-    if wanted.source != EVENTS and not any(wanted.search.values()):
-        if len(matches) > MOST_MATCHES_WITH_MOMENTS:
-            raise BadInputError(f"Moments are taken from {MOST_MATCHES_WITH_MOMENTS} matches at most. Choose a season.")
-        for match in matches.values():
-            found[match.id] += _moments(match, wanted, found[match.id])
+    places = Places(matches.values())
+    for part, moment in filter(lambda event: event[0] in places, events):
+        match_id, offset = places[part]
+        found[match_id].append(moment.shifted(offset) if offset else moment)
+    if takes_moments:
+        listed = listed_moments(list(matches.values()), detector=wanted.detector, min_score=wanted.min_score)
+        for match_id, moments in listed.items():
+            found[match_id] += _beside_events(moments, found[match_id], {each.name for each in wanted.types})
     clocks = {match: clock_of(match) for match in matches.values()}
     return [
         Candidate(match, None, moment)
@@ -70,27 +75,30 @@ def find_candidates(team: Team, wanted: Wanted) -> list[Found]:
     ]
 
 
-def _add_events(found: Mapping[UUID, list[Moment]], matches: Mapping[UUID, Match], wanted: Wanted) -> None:
-    events = search_events(Event.objects.filter(match__in=list(matches)).agreed(), **wanted.search)  # type: ignore[arg-type]
-    events = (
-        events.filter(event_type__in=wanted.types) if wanted.types else events.filter(event_type__is_key_moment=True)
-    )
-    rows = events.values_list("match_id", "part_id", "time", "start", "end", "event_type__position", "event_type__name")
-    if len(listed := list(rows[: MOST_EVENTS + 1])) > MOST_EVENTS:
+def _events(matches: MatchQuerySet, wanted: Wanted) -> list[tuple[str, Moment]]:
+    """Return each with the id of its part, in that part's time."""
+    parts = Part.objects.filter(match__in=matches).values("id")
+    types = wanted.types or EventType.objects.filter(team__in=matches.values("team"), is_key_moment=True)
+    by_id = {str(each.id): each for each in types}
+    events = Event.objects.filter(part__in=parts, event_type__in=list(by_id.values())).agreed()
+    events = search_events(events, **wanted.search).order_by()  # type: ignore[arg-type]
+    rows = list(plain_rows(events[: MOST_EVENTS + 1], *TIMES, "event_type", "part"))
+    if len(rows) > MOST_EVENTS:
         raise BadInputError(f"Over {MOST_EVENTS:,} events fit. Choose a season or fewer types.")
-    starts = {part: start for match in matches.values() for part, start in match.part_starts().items()}
-    for match_id, part_id, time, start, end, position, name in listed:
-        moment = Moment(time, start, end, score=1 + 1 / (1 + position), label=name)
-        found[match_id].append(moment.shifted(starts[part_id]))
+    return [
+        (part, Moment(time, start, end, score=1 + 1 / (1 + by_id[kind].position), label=by_id[kind].name))
+        for time, start, end, kind, part in sorted(rows)
+    ]
 
 
-def _moments(match: Match, wanted: Wanted, events: Sequence[Moment]) -> list[Moment]:
-    detector = wanted.detector if wanted.detector in detectors_of(match) else usual_detector(match)
-    names = {each.name for each in wanted.types}
+def _beside_events(moments: Sequence[Moment], events: Sequence[Moment], names: set[str]) -> list[Moment]:
+    """Return the moments that have one of the names, if any are given, and that no event shows."""
+    by_start = sorted((event.start, event.end) for event in events)
+    starts, reach = [start for start, _ in by_start], [-math.inf, *accumulate((end for _, end in by_start), max)]
     return [
         moment
-        for moment in load_detection(match, detector).listed(wanted.min_score)
-        if (not names or moment.label in names) and not any(each.start <= moment.time <= each.end for each in events)
+        for moment in moments
+        if (not names or moment.label in names) and reach[bisect_right(starts, moment.time)] < moment.time
     ]
 
 

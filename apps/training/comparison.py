@@ -38,7 +38,7 @@ class Comparison:
                 f"These reports have windows of {' s and '.join(map(str, lengths))} s, and cannot be compared. "
                 "Test the models again with one length."
             )
-        self.reports = sorted(reports, key=lambda report: report.created_at)
+        self.reports = sorted(reports, key=lambda report: (report.created_at, report.id))
         by_sound = [{_sound(row): row for row in rows_of(report)} for report in self.reports]
         self._newest = max(range(len(reports)), key=lambda at: (self.reports[at].dataset.created_at, at))
         # Every model is held to the newest labels.

@@ -2,9 +2,9 @@
 
 import hashlib
 import json
-from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db import transaction
 from django.db.models import Max
@@ -15,7 +15,7 @@ from apps.jobs.models import Status
 from apps.matches.models import Match
 from apps.matches.pools import number_pools
 from apps.training.downloads import remove_download
-from apps.training.labelled import current_truths
+from apps.training.labelled import count_types, current_truths
 from apps.training.models import Dataset, DatasetMatch, Download, Placement, Sharing, Side
 from sadc_platform.engine import splits
 from sadc_platform.engine.errors import BadInputError
@@ -27,11 +27,11 @@ _FROZEN = ("match_id", "side", "layout", "group", "pool", "labels")
 
 
 def draft_members(team: Team, *, is_shared: bool = False) -> list[DatasetMatch]:
-    """Return, unsaved, what a dataset would hold if it were made now."""
+    """Return, unsaved, what a dataset would hold if it were made now. Until `freeze`, the labels are in outline."""
     matches = Match.objects.filter(team__sharing__isnull=False) if is_shared else Match.objects.filter(team=team)
-    matches = matches.filter(job__status=Status.DONE, labelling__isnull=False).order_by("created_at")
+    matches = matches.filter(job__status=Status.DONE, labelling__isnull=False).order_by("created_at", "id")
     started = list(matches.prefetch_related("parts"))
-    truths = current_truths(started)
+    truths = current_truths(started, in_outline=True)
     labelled = [match for match in started if truths[match.id].known(with_reviewed=True)]
     # The demo's matches say nothing about real sound, so they are used only while there is nothing else.
     labelled = [match for match in labelled if not match.is_generated] or labelled
@@ -47,7 +47,8 @@ def draft_members(team: Team, *, is_shared: bool = False) -> list[DatasetMatch]:
     for match, key, group, side in zip(labelled, keys, groups, splits.assign_sides(candidates), strict=True):
         member = DatasetMatch(match=match, title=match.title, file_name=match.file_name[:255], side=side)
         member.layout, member.sound_key, member.group, member.pool = match.layout(), key, group, pools.get(match.id)
-        member.freeze(truths[match.id], splits.opening_of(scores[match.id]))
+        member.truth = truths[match.id]
+        member.keep_opening(scores[match.id])
         members.append(member)
     return members
 
@@ -60,25 +61,24 @@ def truths_by_side(members: Sequence[DatasetMatch]) -> dict[str, list[Truth]]:
     return {side: [member.truth for member in members if member.side == side] for side in Side.values}
 
 
+def size_of(members: Sequence[DatasetMatch]) -> dict[str, Any]:
+    return {
+        "matches": len(members),
+        "seconds": sum(seconds_in(each.truth.known(with_reviewed=each.side == Side.TRAIN)) for each in members),
+        "key_moments": sum(len(each.truth.key_events) for each in members),
+    }
+
+
 def summarise(members: Sequence[DatasetMatch]) -> dict[str, Any]:
-    """Return the hours and the class balance, by side and in all."""
-    window_seconds = splits.usual_window_seconds([member.truth for member in members])
+    """Return a draft's hours and class balance, by side and in all, and its events by type."""
+    window_seconds = splits.usual_window_seconds(member.duration for member in members)
     sides: list[dict[str, Any]] = []
     for side, truths in truths_by_side(members).items():
-        is_training = side == Side.TRAIN
-        balance = splits.class_balance(truths, window_seconds, with_reviewed=is_training)
-        sides.append(
-            {
-                "title": Side(side).label,
-                "matches": len(truths),
-                "seconds": sum(seconds_in(truth.known(with_reviewed=is_training)) for truth in truths),
-                "key_moments": sum(len(truth.key_events) for truth in truths),
-                "event_windows": balance[True],
-                "windows": balance.total(),
-            }
-        )
+        balance = splits.class_balance(truths, window_seconds, with_reviewed=side == Side.TRAIN)
+        windows = {"event_windows": balance[True], "windows": balance.total()}
+        sides.append({"title": Side(side).label} | size_of([each for each in members if each.side == side]) | windows)
     total = {name: sum(side[name] for side in sides) for name in sides[0] if name != "title"} | {"title": "All"}
-    types = Counter(event.label for member in members for event in member.truth.events).most_common()
+    types = count_types([UUID(part) for member in members for part in member.part_ids])
     is_generated = any(member.match and member.match.is_generated for member in members)
     return {
         "is_generated": is_generated,
@@ -93,6 +93,10 @@ def freeze(team: Team, members: Sequence[DatasetMatch], *, is_shared: bool = Fal
     """Store a draft, unless a dataset already holds just the same."""
     if not members:
         raise BadInputError("No match is labelled yet. Annotate one, or import a label file.")
+    matches = {member.match: member for member in members if member.match}
+    truths = current_truths(list(matches))
+    for match, member in matches.items():
+        member.freeze(truths[match.id])
     content = json.dumps([[getattr(member, name) for name in _FROZEN] for member in members], default=str)
     fingerprint, summary = hashlib.sha256(content.encode()).hexdigest(), summarise(members)
     with transaction.atomic():

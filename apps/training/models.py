@@ -1,7 +1,6 @@
 """Datasets, training runs and reports. Times here are match times, as each match was laid out when it was frozen."""
 
 import uuid
-from dataclasses import fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -13,6 +12,7 @@ from apps.accounts.models import Role, Team, TeamScoped, User
 from apps.detection.models import TrainedModel
 from apps.jobs.models import Job
 from apps.matches.models import Match
+from apps.training.stored_scores import unpack_scores
 from sadc_platform.engine import splits
 from sadc_platform.engine.arrays import FloatArray
 from sadc_platform.engine.detectors import excitement
@@ -116,10 +116,11 @@ class DatasetMatch(models.Model):
     def opening_scores(self) -> FloatArray:
         return np.frombuffer(self.opening, "<f2").astype(np.float32)
 
-    def freeze(self, truth: Truth, opening_scores: FloatArray) -> None:
-        self.opening = opening_scores.astype("<f2").tobytes()
-        events = [[getattr(event, field.name) for field in fields(event)] for event in truth.events]
-        self.truth, self.labels = truth, {"events": events, "watched": truth.watched, "reviewed": truth.reviewed}
+    def keep_opening(self, scores: FloatArray) -> None:
+        self.opening = splits.opening_of(scores).astype("<f2").tobytes()
+
+    def freeze(self, truth: Truth) -> None:
+        self.truth, self.labels = truth, {"events": truth.events, "watched": truth.watched, "reviewed": truth.reviewed}
 
 
 class DownloadQuerySet(_OfDataset):
@@ -220,8 +221,12 @@ class ReportMatch(models.Model):
     report = models.ForeignKey(Report, models.CASCADE, related_name="rows")
     member = models.ForeignKey(DatasetMatch, models.RESTRICT, related_name="+")
     observed = models.TextField()
-    scores = models.JSONField()
+    packed_scores = models.BinaryField()
     timed = models.JSONField()
 
     class Meta:
         ordering = ["member_id"]
+
+    @cached_property
+    def scores(self) -> dict[str, FloatArray]:
+        return unpack_scores(self.packed_scores)

@@ -1,9 +1,8 @@
 """A stored report, read at a threshold, for all of its test matches or for one."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 from uuid import UUID
 
 import numpy as np
@@ -20,8 +19,7 @@ from sadc_platform.engine.reports.tables import WindowRow, write_window_table
 from sadc_platform.engine.reports.verdict import verdict
 
 
-@dataclass(frozen=True)
-class Window:
+class Window(NamedTuple):
     row: ReportMatch
     number: int
     cells: WindowRow
@@ -78,7 +76,7 @@ class Reading:
     @cached_property
     def _sheet_now(self) -> Sheet:
         matches = [self.unchanged_match(row.member) for row in self.rows]
-        truths, seconds = current_truths(list(filter(None, matches))), self.report.window_seconds
+        truths, seconds = current_truths(list(filter(None, matches)), in_outline=True), self.report.window_seconds
         observed = [
             relabelled(row.observed, truths[match.id], seconds) if match else row.observed
             for row, match in zip(self.rows, matches, strict=True)
@@ -94,29 +92,28 @@ class Reading:
         """The same scores against the labels as they are now, if any window's has changed."""
         return self._sheet_now.result(SUBJECT, "With corrected labels", self.threshold) if self.corrections else None
 
-    def places_in(self, cell: str = "") -> list[int]:
+    def places_in(self, cell: str = "") -> Sequence[int]:
         """Return the places of the windows in one cell of the matrix, or of all."""
+        if not cell:
+            return range(len(self.sheet.is_event))
         cells = cell_numbers(self.sheet.is_event, self.subject.scores >= self.threshold)
-        places: list[int] = (np.flatnonzero(cells == CELLS.index(cell)) if cell else np.arange(len(cells))).tolist()
+        places: list[int] = np.flatnonzero(cells == CELLS.index(cell)).tolist()
         return places
 
     def windows(self, places: Sequence[int]) -> Iterator[Window]:
-        sheet, seconds = self.sheet, self.report.window_seconds
-        for at in places:
-            row, number, score = (
-                self.rows[sheet.match_numbers[at]],
-                int(sheet.window_numbers[at]),
-                self.subject.scores[at],
-            )
-            cells = WindowRow(
-                start=number * seconds,
-                end=min((number + 1) * seconds, row.member.duration),
-                is_event=bool(sheet.is_event[at]),
-                is_predicted=bool(score >= self.threshold),
-                score=float(score),
-                is_event_now=bool(self._sheet_now.is_event[at]),
-            )
-            yield Window(row, number, cells)
+        sheet, seconds, at = self.sheet, self.report.window_seconds, np.asarray(places, int)
+        durations = [row.member.duration for row in self.rows]
+        columns = (
+            sheet.match_numbers,
+            sheet.window_numbers,
+            sheet.is_event,
+            self.subject.scores,
+            self._sheet_now.is_event,
+        )
+        for match, number, is_event, score, is_event_now in zip(*(each[at].tolist() for each in columns), strict=True):
+            start, end = number * seconds, min((number + 1) * seconds, durations[match])
+            cells = WindowRow(start, end, is_event, score >= self.threshold, score, is_event_now)
+            yield Window(self.rows[match], number, cells)
 
     def window_table(self, cell: str = "") -> bytes:
         return write_window_table(

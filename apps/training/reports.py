@@ -1,7 +1,6 @@
 """Ask for a report, and store one."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
 from typing import Any
 
 from django.db import transaction
@@ -14,6 +13,7 @@ from apps.jobs.services import enqueue
 from apps.training.datasets import draft_members, freeze
 from apps.training.models import DatasetMatch, Report, ReportMatch, Side
 from apps.training.runs import settings_for
+from apps.training.stored_scores import pack_scores
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.reports.scoring import SUBJECT, MatchScores
 from sadc_platform.engine.reports.sheet import Sheet
@@ -75,8 +75,14 @@ def fill_report(report: Report, matches: Sequence[MatchScores], timed: dict[str,
 def record_report(report: Report, members: Sequence[DatasetMatch], matches: Sequence[MatchScores]) -> None:
     report.save()
     ReportMatch.objects.bulk_create(
-        ReportMatch(report=report, member=member, **asdict(scores))
-        for member, scores in zip(members, matches, strict=True)
+        ReportMatch(
+            report=report,
+            member=member,
+            observed=each.observed,
+            packed_scores=pack_scores(each.scores),
+            timed=each.timed,
+        )
+        for member, each in zip(members, matches, strict=True)
     )
 
 

@@ -29,7 +29,7 @@ LONGEST_NAME = 80
 
 def settings_for(members: Sequence[DatasetMatch], chosen: Mapping[str, Any]) -> Settings:
     """Fill in whatever was not chosen, with a window that suits the recordings."""
-    usual: dict[str, Any] = {"window_seconds": usual_window_seconds([member.truth for member in members])}
+    usual: dict[str, Any] = {"window_seconds": usual_window_seconds(member.duration for member in members)}
     return Settings(**usual | {name: value for name, value in chosen.items() if value not in (None, "")})
 
 

@@ -17,7 +17,7 @@ from apps.annotations import adjudication
 from apps.annotations.consensus import refresh_events
 from apps.annotations.coverage import Viewing, known_time, viewings
 from apps.annotations.labelling import labelling_of
-from apps.annotations.models import Labelling, Stretch
+from apps.annotations.models import DESCRIPTIONS, Labelling, Stretch
 from apps.annotations.occurrences import live_marks
 from apps.annotations.sharing import progress_of
 from apps.detection.services import detectors_of, load_detection
@@ -38,7 +38,9 @@ def _state(match: Match) -> dict[str, Any]:
     progress = progress_of(match)
     return {
         "revision": labelling.agreed_revision,
-        "events": occurrences(match, match.events.all(), "status", "is_disputed", "watchers", "mark_ids"),
+        "events": occurrences(
+            match, match.events.all(), *DESCRIPTIONS, "status", "is_disputed", "watchers", "mark_ids"
+        ),
         "people": _people(match),
         "viewersWanted": progress.viewers_wanted,
         "stretches": [
@@ -55,12 +57,11 @@ def _state(match: Match) -> dict[str, Any]:
 
 
 def _people(match: Match) -> list[dict[str, Any]]:
-    starts, marks = match.part_starts(), defaultdict[UUID | None, list[object]](list)
-    for row in live_marks(match).values("id", "user_id", "event_type_id", "part_id", "time", "start", "end"):
-        times = {name: round(starts[row["part_id"]] + row[name], 2) for name in ("time", "start", "end")}
-        marks[row["user_id"]].append({"id": row["id"], "type": row["event_type_id"], **times})
+    marks = defaultdict[str | None, list[object]](list)
+    for mark in occurrences(match, live_marks(match), "user_id"):
+        marks[mark.pop("user_id")].append(mark)
     everyone = dict.fromkeys(marks, Viewing()) | viewings(match)
-    names = {user.id: str(user) for user in User.objects.filter(id__in=[each for each in everyone if each])}
+    names = {str(user.id): str(user) for user in User.objects.filter(id__in=[each for each in everyone if each])}
     people = [
         {
             "name": names[who] if who else "Imported",
@@ -68,7 +69,7 @@ def _people(match: Match) -> list[dict[str, Any]]:
             "seen": viewing.seen,
             "marks": marks[who],
         }
-        for who, viewing in everyone.items()
+        for who, viewing in sorted(everyone.items(), key=lambda each: each[0] or "")
     ]
     return sorted(people, key=lambda person: (not person["isTrusted"], person["name"]))
 

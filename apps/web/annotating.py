@@ -16,7 +16,7 @@ from apps.annotations.consensus import refresh_events
 from apps.annotations.coverage import viewing_of
 from apps.annotations.labelling import labelling_of, matches_to_annotate
 from apps.annotations.marks import save_work, span_of
-from apps.annotations.models import Assignment
+from apps.annotations.models import DESCRIPTIONS, Assignment
 from apps.annotations.occurrences import live_marks
 from apps.detection.services import load_detection, usual_detector
 from apps.matches.models import Match
@@ -39,7 +39,7 @@ def _if_still_open(request: Request, assignment: Assignment) -> Match | None:
 
 def _screen(request: Request, match: Match, span: Span, save_url: str, **for_script: Any) -> dict[str, Any]:
     labelling_of(match)
-    own = occurrences(match, live_marks(match).filter(user=request.user), "version")
+    own = occurrences(match, live_marks(match).filter(user=request.user), *DESCRIPTIONS, "version")
     return player_context(
         match,
         user=request.user.id,
@@ -81,11 +81,7 @@ def _others_view(match: Match, span: Span) -> dict[str, Any]:
     refresh_events(match)
     agreed = occurrences(match, match.events.agreed(), "mark_ids")
     return {
-        "events": [
-            {name: event[name] for name in ("id", "type", "time", "start", "end", "mark_ids")}
-            for event in agreed
-            if span[0] <= event["time"] <= span[1]
-        ],
+        "events": [event for event in agreed if span[0] <= event["time"] <= span[1]],
         "moments": [
             {"time": moment.time, "start": moment.start, "end": moment.end}
             for moment in load_detection(match, usual_detector(match)).listed()

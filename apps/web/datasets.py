@@ -99,7 +99,10 @@ def dataset_page(request: Request, dataset_id: UUID) -> HttpResponse:
 def pack_dataset(request: Request, dataset_id: UUID) -> HttpResponse:
     dataset = _dataset_for(request, dataset_id)
     with showing_errors(request):
-        request_download(dataset, runs.settings_for(list(dataset.members.all()), valid(DownloadForm(request.POST))))
+        request_download(
+            dataset,
+            runs.settings_for(list(dataset.members.only("layout", "dataset")), valid(DownloadForm(request.POST))),
+        )
     return redirect("dataset", dataset.id)
 
 

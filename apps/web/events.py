@@ -28,8 +28,9 @@ def _text(placeholder: str) -> forms.CharField:
 
 
 def season_choices(team: Team) -> list[tuple[str, str]]:
-    seasons = team.matches.exclude(season="").order_by("-season").values_list("season", "season").distinct()
-    return [("", "Any season"), *seasons]
+    seasons = team.matches.exclude(season="").order_by().values_list("season", "season").distinct()
+    # Sorted here, because databases differ in how they order text.
+    return [("", "Any season"), *sorted(seasons, reverse=True)]
 
 
 class SearchForm(forms.Form):

@@ -36,7 +36,7 @@ class ViewersForm(forms.Form):
 def fans_page(request: Request, match_id: UUID) -> HttpResponse:
     match = analysed_match_for(request, match_id, Role.ANALYST)
     state = labelling.labelling_of(match)
-    working = sharing.at_work(match).select_related("user", "stretch").order_by("stretch")
+    working = sharing.at_work(match).select_related("user", "stretch").order_by("stretch", "active_at")
     context: dict[str, Any] = {
         "team": match.team,
         "match": match,
@@ -74,7 +74,8 @@ def fan_home(request: Request, slug: str) -> HttpResponse:
     team = team_for(request, slug, Role.FAN)
     remember_team(request, team)
     opened = Match.objects.for_user(request.user, Role.FAN).filter(team=team, labelling__is_open=True)
-    progress = [(match, sharing.progress_of(match)) for match in opened.prefetch_related("parts")]
+    matches = list(opened.select_related("labelling").prefetch_related("parts"))
+    progress = zip(matches, sharing.progress_of_each(matches), strict=True)
     entries = enumerate(leaderboard(team), 1)
     context = {
         "team": team,

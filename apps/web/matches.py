@@ -13,6 +13,7 @@ from django.views.decorators.http import require_http_methods, require_safe
 
 from apps.accounts.models import Role
 from apps.annotations.consensus import refresh_events
+from apps.annotations.models import DESCRIPTIONS
 from apps.detection.inference import open_inferences
 from apps.detection.models import MODEL_PREFIX, TrainedModel
 from apps.detection.services import detectors_of, load_detection, moments_in_play, usual_detector
@@ -62,7 +63,8 @@ def match_page(request: Request, match_id: UUID) -> HttpResponse:
 
 
 def _scores(detection: Detection) -> list[float]:
-    return [round(score, 3) for score in detection.scores.tolist()]
+    scores: list[float] = detection.scores.astype(float).round(3).tolist()
+    return scores
 
 
 def _curve(match: Match, detector: str, title: str) -> dict[str, Any]:
@@ -79,7 +81,7 @@ def _analysis(match: Match, detector: str) -> dict[str, Any]:
         "whistles": detection.whistles,
         "defaultScore": DEFAULT_MIN_SCORE,
         "weakestScore": WEAKEST_SCORE,
-        "events": occurrences(match, match.events.agreed()),
+        "events": occurrences(match, match.events.agreed(), *DESCRIPTIONS),
     }
 
 

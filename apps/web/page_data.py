@@ -1,13 +1,14 @@
 """What the scripts of every page with a player are given."""
 
 import hashlib
-from collections.abc import Iterable
+from operator import itemgetter
 from typing import Any
 
+from django.db.models import QuerySet
 from django.urls import reverse
 
-from apps.annotations.models import Event, Mark
-from apps.annotations.occurrences import as_sent
+from apps.annotations.models import TIMES
+from apps.annotations.plain_rows import Places, plain_rows
 from apps.matches.event_types import event_types
 from apps.matches.models import Match, Part
 from apps.matches.periods import clock_of
@@ -82,6 +83,11 @@ def stamped(url: str, match: Match) -> str:
     return f"{url}?layout={layout_stamp(match)}"
 
 
-def occurrences(match: Match, rows: Iterable[Mark | Event], *extra_fields: str) -> list[dict[str, Any]]:
-    starts = match.part_starts()
-    return [as_sent(row, starts) | {name: getattr(row, name) for name in extra_fields} for row in rows]
+def occurrences(match: Match, rows: QuerySet[Any], *fields: str) -> list[dict[str, Any]]:
+    """Return marks or events in match order, each with its id, type and times and with the fields named."""
+    places, names, found = Places([match]), ("id", "type", *fields), []
+    for part, time, start, end, *values in plain_rows(rows.order_by(), "part", *TIMES, "id", "event_type", *fields):
+        (_, offset), sent = places[part], dict(zip(names, values, strict=True))
+        sent["time"], sent["start"], sent["end"] = time + offset, start + offset, end + offset
+        found.append(sent)
+    return sorted(found, key=itemgetter("time", "id"))

@@ -69,7 +69,8 @@ def model_list(request: Request, slug: str) -> HttpResponse:
         members, form = datasets.draft_members(team), TrainForm(request.user, team)
         usual = runs.settings_for(members, {})
         form.fields["window_seconds"].widget.attrs["placeholder"] = usual.window_seconds
-        context |= {"form": form, "obstacle": runs.obstacle(members, usual), "summary": datasets.summarise(members)}
+        summary = {"total": datasets.size_of(members)}
+        context |= {"form": form, "obstacle": runs.obstacle(members, usual), "summary": summary}
     return render(request, "models/page.html", context)
 
 

@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left, bisect_right
+from collections import defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, TypeVar
@@ -82,8 +83,11 @@ def choose_clips(
                 continue
         room -= seconds_in(without([span], taken))
         spans[candidate.match] = merged([*taken, span])
+    by_match = defaultdict(list)
+    for candidate in ranked:
+        by_match[candidate.match].append(candidate)
     return [
-        ChosenClip(match, Clip(*span), tuple(each for each in ranked if each.match == match and _shows(span, each)))
+        ChosenClip(match, Clip(*span), tuple(each for each in by_match[match] if _shows(span, each)))
         for match, taken in spans.items()
         for span in taken
     ]

@@ -46,26 +46,36 @@ def suggest_periods(
     before, through = (level + evidence for evidence in _whistle_evidence(heard, edges, half_minutes))
     marked = _FOR_A_MARKED_EDGE * np.isin(edges, marks)
 
-    # The worth of a half from each edge (rows) to each later one (columns).
-    stoppage = edges - edges[:, None] - half_minutes * 60
-    worth = (through + marked) - (before - marked)[:, None]
-    worth += _PER_ODD_MINUTE * np.abs(stoppage - _USUAL_STOPPAGE_SECONDS) / 60
-    worth[(stoppage < -_SHORTFALL_SECONDS) | (stoppage > LONGEST_STOPPAGE_MINUTES * 60)] = -np.inf
+    # The worth of each half that could be, from one edge to a later one.
+    half_seconds = half_minutes * 60
+    start, end = _pairs(edges, half_seconds - _SHORTFALL_SECONDS, half_seconds + LONGEST_STOPPAGE_MINUTES * 60)
+    worth = (through + marked)[end] - (before - marked)[start]
+    worth += _PER_ODD_MINUTE * np.abs(edges[end] - edges[start] - half_seconds - _USUAL_STOPPAGE_SECONDS) / 60
+    best_until, best_from = np.full((2, len(edges)), -np.inf)
+    np.maximum.at(best_until, end, worth)
+    np.maximum.at(best_from, start, worth)
 
-    # The worth of a match with its break from each edge to each later one.
-    pause = edges - edges[:, None]
-    joins = np.array([start for start in part_starts if start > 0])
-    holds_a_join = np.searchsorted(joins, edges, "right") > np.searchsorted(joins, edges, "left")[:, None]
+    # The worth of a match with each break that could be.
+    stop, restart = _pairs(edges, 0, _LONGEST_BREAK_SECONDS)
+    joins = np.array([at for at in part_starts if at > 0])
+    holds_a_join = np.searchsorted(joins, edges, "right")[restart] > np.searchsorted(joins, edges, "left")[stop]
     # The more whistles there are, the more gaps between them, and the longer the longest is by chance.
     needed = max(_NEEDED_FOR_A_BREAK, 2 * math.log(len(heard) + 1) - 1)
-    shows = (through[:, None] - before >= needed) & (pause > 0)
-    is_break = (pause >= 0) & (pause <= _LONGEST_BREAK_SECONDS) & (shows | holds_a_join)
-    total = np.where(is_break, worth.max(axis=0)[:, None] + worth.max(axis=1), -np.inf)
+    shows = (through[stop] - before[restart] >= needed) & (restart > stop)
+    total = np.where(shows | holds_a_join, best_until[stop] + best_from[restart], -np.inf)
     if total.max() <= 0:
         return []
-    first_end, second_start = divmod(int(total.argmax()), len(edges))
-    halves = (worth[:, first_end].argmax(), first_end), (second_start, worth[second_start].argmax())
-    return [(float(edges[start]), float(edges[end])) for start, end in halves]
+    beside_the_break = (end == stop[total.argmax()], start == restart[total.argmax()])
+    halves = [np.where(is_beside, worth, -np.inf).argmax() for is_beside in beside_the_break]
+    return [(float(edges[start[half]]), float(edges[end[half]])) for half in halves]
+
+
+def _pairs(edges: FloatArray, shortest: float, longest: float) -> tuple[np.ndarray, np.ndarray]:
+    """Return the places of every two edges that are so far apart: (pairs,) for the earlier and for the later."""
+    firsts = np.searchsorted(edges, edges + shortest, "left")
+    counts = np.searchsorted(edges, edges + longest, "right") - firsts
+    earlier = np.repeat(np.arange(len(edges)), counts)
+    return earlier, np.arange(len(earlier)) + (firsts - (np.cumsum(counts) - counts))[earlier]
 
 
 def _whistle_evidence(whistles: FloatArray, edges: FloatArray, half_minutes: int) -> tuple[FloatArray, FloatArray]:

@@ -82,14 +82,15 @@ def _has_watched_event(truth: Truth) -> bool:
 
 def class_balance(truths: Sequence[Truth], window_seconds: int, *, with_reviewed: bool) -> Counter[bool]:
     """Count windows by whether they hold an event."""
-    windows = (truth.windows(window_seconds, with_reviewed=with_reviewed) for truth in truths)
-    return Counter(is_event for each in windows for is_event in each.is_event.tolist())
+    kinds = [truth.windows(window_seconds, with_reviewed=with_reviewed).is_event for truth in truths]
+    events = sum(int(np.count_nonzero(is_event)) for is_event in kinds)
+    return +Counter({True: events, False: sum(map(len, kinds)) - events})
 
 
-def usual_window_seconds(truths: Sequence[Truth]) -> int:
+def usual_window_seconds(durations: Iterable[float]) -> int:
     """Return the paper's minute, unless most of the windows would be short clips padded out to it."""
     usual = Settings.window_seconds
-    lengths = [min(truth.duration, usual) for truth in truths for _ in range(max(int(truth.duration // usual), 1))]
+    lengths = [length for each in durations for length in [min(each, usual)] * max(int(each // usual), 1)]
     return max(round(statistics.median_low(lengths or [usual])), WINDOW_SECONDS[0])
 
 
@@ -119,7 +120,11 @@ def what_to_label_next(by_side: Mapping[str, Sequence[Truth]], settings: Setting
 
 
 def what_is_missing(truths: Sequence[Truth], window_seconds: int, purpose: str, *, with_reviewed: bool = False) -> str:
-    balance = class_balance(truths, window_seconds, with_reviewed=with_reviewed)
+    balance = Counter[bool]()
+    for truth in truths:
+        balance += class_balance([truth], window_seconds, with_reviewed=with_reviewed)
+        if balance[True] and balance[False]:
+            return ""
     if not truths:
         return (
             f"There is no {purpose} match. Watch and mark one more match that has key moments (quick review alone "
@@ -132,9 +137,7 @@ def what_is_missing(truths: Sequence[Truth], window_seconds: int, purpose: str, 
         )
     if not balance[True]:
         return f"The {purpose} matches have no key moment in a watched window. Mark some there, or change the split."
-    if not balance[False]:
-        return (
-            f"Every watched window of the {purpose} matches holds a key moment. Label some ordinary play there too, "
-            "choose a shorter window, or change the split."
-        )
-    return ""
+    return (
+        f"Every watched window of the {purpose} matches holds a key moment. Label some ordinary play there too, "
+        "choose a shorter window, or change the split."
+    )

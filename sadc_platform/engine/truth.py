@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -14,8 +15,7 @@ _UNWATCHED_SLIVER_SECONDS = 0.5
 _SHORTEST_LAST_WINDOW_SECONDS = 1
 
 
-@dataclass(frozen=True)
-class TrueEvent:
+class TrueEvent(NamedTuple):
     label: str
     time: float
     start: float
@@ -51,8 +51,9 @@ class Truth:
 
     def were_watched(self, times: Sequence[float]) -> BoolArray:
         edges = np.ravel(self.watched)
-        is_inside: BoolArray = np.searchsorted(edges, times, "right") % 2 == 1
-        return is_inside | np.isin(times, edges)
+        before, through = np.searchsorted(edges, times, "left"), np.searchsorted(edges, times, "right")
+        is_inside_or_on_an_edge: BoolArray = (through % 2 == 1) | (through > before)
+        return is_inside_or_on_an_edge
 
     def windows(self, window_seconds: int, *, with_reviewed: bool = False) -> Windows:
         edges = window_edges(self.duration, window_seconds)

@@ -51,7 +51,9 @@ def test_equal_files_and_equal_sound_are_grouped():
 
 
 def test_the_usual_window_is_a_minute_unless_the_recordings_are_clips():
-    assert [usual_window_seconds(each) for each in ([], [MATCH, *[CLIP] * 20], [CLIP] * 5)] == [60, 60, 10]
+    assert [
+        usual_window_seconds(truth.duration for truth in each) for each in ([], [MATCH, *[CLIP] * 20], [CLIP] * 5)
+    ] == [60, 60, 10]
 
 
 @pytest.mark.parametrize(

@@ -1,17 +1,18 @@
 """Work out what a label file would do, without doing it. The preview shows this, and the import follows it."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import PurePosixPath
 from typing import Any
 
+from apps.accounts.models import Team
 from apps.annotations.models import LabelImport
 from apps.annotations.occurrences import LONGEST_NAME, LONGEST_NOTE, MOST_TAGS
 from apps.jobs.models import Status
 from apps.matches.event_types import event_types, types_by_plain_name
 from apps.matches.files import local_path
-from apps.matches.models import EventType, Match
+from apps.matches.models import EventType, Match, MatchQuerySet
 from apps.matches.periods import kick_offs
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.event_names import plain_name
@@ -27,6 +28,7 @@ COVERS_MATCH, COVERS_ROWS = "match", "rows"
 MOST_NAMES = 300
 MOST_ROWS_A_MATCH = 20_000
 MOST_PREDICTIONS = 100_000
+BAD_ROWS_SHOWN = 200
 
 
 @dataclass
@@ -36,6 +38,7 @@ class Group:
     file: str
     period: int | None
     labels: list[Label] = field(default_factory=list)
+    rows: int = 0
     match: Match | None = None
     # Where the rows are about one file of a match that has several: where that file lies in the match.
     within: Span | None = None
@@ -63,10 +66,13 @@ class Name:
 
 @dataclass
 class Plan:
+    """One that has been stored has its groups' counts but not their labels, and only the bad rows that are shown."""
+
     format: str
     groups: list[Group]
     names: dict[str, Name]
     bad_rows: list[BadRow]
+    bad_row_count: int
     has_no_event_rows: bool
     covers: str
     skips_bad_rows: bool
@@ -80,8 +86,17 @@ class Plan:
             return f"{group.title}: {group.problem}"
         if self.bad_rows and not self.skips_bad_rows:
             listed = "; ".join(f"{row.place}: {row.cause.rstrip('.')}" for row in self.bad_rows[:3])
-            return f"Rows that cannot be used: {len(self.bad_rows)}. {listed}."
-        return "" if any(group.match and group.labels for group in self.groups) else "There is nothing to import."
+            return f"Rows that cannot be used: {self.bad_row_count}. {listed}."
+        return "" if any(group.match and group.rows for group in self.groups) else "There is nothing to import."
+
+    def follows(self, choices: Mapping[str, Any]) -> bool:
+        """Say whether some choices only repeat what it would do anyway."""
+        pinned = self.as_choices()
+        return all(
+            choice.items() <= pinned[name].items() if isinstance(choice, dict) else choice in ("", pinned[name])
+            for name, choice in choices.items()
+            if name in pinned
+        )
 
     def as_choices(self) -> dict[str, Any]:
         """Pin every suggestion down, so that the import does just what the preview showed."""
@@ -94,6 +109,10 @@ class Plan:
         }
 
 
+def importable_matches(team: Team) -> MatchQuerySet:
+    return Match.objects.filter(team=team, job__status=Status.DONE)
+
+
 def plan_import(label_import: LabelImport) -> Plan:
     """Read the file, and apply the importer's choices over our suggestions."""
     found, choices = read_labels(local_path(label_import.file.name)), label_import.choices
@@ -102,7 +121,7 @@ def plan_import(label_import: LabelImport) -> Plan:
         if (key := (label.file, label.period)) not in groups:
             groups[key] = Group(*key)
         groups[key].labels.append(label)
-    matches = list(label_import.team.matches.filter(job__status=Status.DONE).prefetch_related("parts"))
+    matches = list(importable_matches(label_import.team).prefetch_related("parts"))
     finder, bad_rows = _MatchFinder(matches, label_import), list(found.bad_rows)
     ordered = sorted(groups.values(), key=lambda group: (group.file, group.period or 0))
     for number, group in enumerate(ordered):
@@ -111,6 +130,7 @@ def plan_import(label_import: LabelImport) -> Plan:
             _place_in_match(group, group.match, choices, ordered[max(number - 4, 0) : number])
         if group.match and not group.problem:
             bad_rows += _drop_unusable(group, group.match)
+        group.rows = len(group.labels)
 
     predictions = sum(label.score is not None for label in found.labels)
     if predictions > MOST_PREDICTIONS:
@@ -121,6 +141,7 @@ def plan_import(label_import: LabelImport) -> Plan:
         groups=ordered,
         names=_names(found.labels, label_import),
         bad_rows=bad_rows,
+        bad_row_count=len(bad_rows),
         has_no_event_rows=has_no_event_rows,
         covers=COVERS_ROWS if has_no_event_rows or choices.get("covers") == COVERS_ROWS else COVERS_MATCH,
         skips_bad_rows=bool(choices.get("skips_bad_rows")),
@@ -138,10 +159,11 @@ class _MatchFinder:
         self._choices, self._own_name = label_import.choices, label_import.file_name
         self._is_previewed = label_import.created_by_id is not None
         self._by_id = {str(match.id): match for match in matches}
-        self._near = [self._by_id[each] for each in self._choices.get("near", ()) if each in self._by_id]
+        self._near = dict.fromkeys(self._by_id[each] for each in self._choices.get("near", ()) if each in self._by_id)
         self._by_name: defaultdict[tuple[str, str], list[Match]] = defaultdict(list)
         for match in matches:
-            names = [_file_name(each) for each in (match.file_name, *(part.file_name for part in match.parts.all()))]
+            own = [part.file_name for part in match.parts.all()]
+            names = map(_file_name, [match.file_name, *own] if len(own) > 1 else own)
             keys = {key for name in names for key in (("name", name.name), ("stem", plain_name(name.stem)))}
             for key in (*keys, ("title", plain_name(match.title))):
                 self._by_name[key].append(match)
@@ -185,12 +207,12 @@ class _MatchFinder:
         # SoccerNet keeps each half beside its labels, as 1_720p.mkv and 2_720p.mkv.
         halves = [
             match
-            for match in self._near
+            for match in (self._near if group.period else ())
             if any(part.file_name.startswith(f"{group.period}_") for part in match.parts.all())
         ]
         # A name that fits no match is overruled only where a person will see the suggestion.
         may_guess = not group.file or (self._is_previewed and is_only_file)
-        return halves or (self._near if may_guess and len(self._near) == 1 else [])
+        return halves or (list(self._near) if may_guess and len(self._near) == 1 else [])
 
 
 def _place_in_match(group: Group, match: Match, choices: dict[str, Any], earlier: Sequence[Group]) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from datetime import timedelta
 from typing import Any
+from uuid import UUID
 
 from django.core.files import File
 from django.db import transaction
@@ -14,6 +15,7 @@ from django.utils import timezone
 from apps.accounts.models import Team, User
 from apps.annotations.importing.plan import NEW_TYPE, Plan, plan_import
 from apps.annotations.importing.rows import NewRows, new_rows
+from apps.annotations.importing.stored_plan import basis_of, store_plan, stored_plan
 from apps.annotations.labelling import labelling_of, note_change
 from apps.annotations.models import Coverage, LabelImport, Mark
 from apps.detection.models import Prediction
@@ -33,6 +35,7 @@ from sadc_platform.locks import take_turn
 from sadc_platform.stores import store
 
 IMPORT = JobKind("import", Queue.REELS, time_limit_seconds=3600)
+LARGEST_READ_BY_A_PAGE_BYTES = 100_000
 KEEP_DRAFTS = timedelta(days=1)
 
 # SQLite serves no queue: a waiting writer gets in only if it finds the database free. So batches are short, with
@@ -47,7 +50,7 @@ def draft_import(team: Team, file: File[bytes], *, by: User | None, near: Sequen
         raise BadInputError(
             f"The file is {format_size(file.size)}, and the limit is {format_size(LARGEST_FILE_BYTES)}."
         )
-    draft = LabelImport(team=team, file_name=plain_file_name(file.name or ""), created_by=by)
+    draft = LabelImport(team=team, file_name=plain_file_name(file.name or ""), size=file.size, created_by=by)
     draft.choices = {"near": [str(match.id) for match in near]}
     draft.file = f"{draft.folder}/labels"
     # The row comes first, so that a file never lies about with nothing to name it.
@@ -57,15 +60,55 @@ def draft_import(team: Team, file: File[bytes], *, by: User | None, near: Sequen
     return draft
 
 
+def current_plan(draft: LabelImport) -> Plan:
+    """Say what an import would do, reading the file only if something has changed since that was last said."""
+    basis = basis_of(draft)
+    if not (plan := stored_plan(draft, basis)):
+        store_plan(draft, plan := plan_import(draft), basis)
+    return plan
+
+
 def preview(draft: LabelImport, choices: Mapping[str, Any]) -> Plan:
     """Keep the importer's choices and say what they would do. A file that cannot be read is removed."""
-    draft.choices |= choices
-    LabelImport.objects.filter(id=draft.id, job=None).update(choices=draft.choices)
+    _choose(draft, choices)
     try:
-        return plan_import(draft)
+        return current_plan(draft)
     except BadInputError:
         remove_import(draft)
         raise
+
+
+def _choose(draft: LabelImport, choices: Mapping[str, Any]) -> None:
+    if choices:
+        draft.choices |= choices
+        LabelImport.objects.filter(id=draft.id, job=None).update(choices=draft.choices)
+
+
+def is_large(draft: LabelImport) -> bool:
+    return draft.size > LARGEST_READ_BY_A_PAGE_BYTES
+
+
+def preview_without_waiting(draft: LabelImport, choices: Mapping[str, Any]) -> Plan | None:
+    """As `preview`, except that a large file is read by the draft's `preview_job`, with None returned meanwhile."""
+    if not is_large(draft):
+        return preview(draft, choices)
+    plan = stored_plan(draft, basis_of(draft))
+    keeps_skipping = choices.get("skips_unmatched") in (None, bool(draft.choices.get("skips_unmatched")))
+    if plan and plan.follows(choices) and keeps_skipping:
+        return plan
+    with transaction.atomic():
+        take_turn(draft.team_id)
+        _choose(draft, choices)
+        draft.refresh_from_db(fields=["preview_job"])
+        if choices or not draft.preview_job or draft.preview_job.is_done:
+            _delete_jobs(draft.preview_job_id)
+            draft.preview_job = enqueue(IMPORT, draft.team, draft.id)
+            draft.save(update_fields=["preview_job"])
+    return None
+
+
+def _delete_jobs(*ids: UUID | None) -> None:
+    Job.objects.filter(id__in=list(filter(None, ids))).delete()
 
 
 @transaction.atomic
@@ -76,13 +119,26 @@ def confirm(draft: LabelImport, plan: Plan) -> Job:
     draft.refresh_from_db()
     if draft.job is None:
         draft.choices, draft.job = plan.as_choices(), enqueue(IMPORT, draft.team, draft.id)
+        draft.plan = draft.plan_basis = ""
         draft.save()
     return draft.job
 
 
 def apply_import(attempt: Attempt) -> None:
-    """Write the rows in short transactions, unseen, and then let them all count in one commit."""
+    """Follow a draft's plan, or if this is the job for its preview, only make the plan."""
     draft = LabelImport.objects.select_related("team").get(id=attempt.job.subject)
+    (_make_plan if draft.preview_job_id == attempt.job.id else _follow_plan)(attempt, draft)
+
+
+def _make_plan(attempt: Attempt, draft: LabelImport) -> None:
+    attempt.stage("Reading the file", 0, 1)
+    basis, plan = basis_of(draft), plan_import(draft)
+    with attempt.publishing():
+        store_plan(draft, plan, basis)
+
+
+def _follow_plan(attempt: Attempt, draft: LabelImport) -> None:
+    """Write the rows in short transactions, unseen, and then let them all count in one commit."""
     attempt.stage("Reading the file", 0, 0.2)
     applied_before = _applied(draft.team)
     if (plan := plan_import(draft)).obstacle:
@@ -90,7 +146,7 @@ def apply_import(attempt: Attempt) -> None:
     _delete_rows(draft)
     types = _types_for(plan, draft)
 
-    progress, total = attempt.stage("Adding the labels", 0.2, 1), sum(len(group.labels) for group in plan.groups)
+    progress, total = attempt.stage("Adding the labels", 0.2, 1), sum(group.rows for group in plan.groups)
     done: list[NewRows] = []
     for rows in new_rows(plan, draft, types):
         labelling_of(rows.match)
@@ -156,8 +212,7 @@ def remove_import(label_import: LabelImport) -> None:
     """Take back all that an import added. Event types that came into use and analysts' decisions stay."""
     with transaction.atomic():
         take_turn(label_import.team_id)
-        if label_import.job:
-            label_import.job.delete()
+        _delete_jobs(label_import.job_id, label_import.preview_job_id)
         touched = Q(parts__in=Coverage.objects.filter(label_import=label_import).values("part"))
         touched |= Q(parts__in=Mark.objects.filter(label_import=label_import).values("part"))
         for match in label_import.team.matches.filter(touched).distinct():

@@ -1,12 +1,12 @@
 """What a vote is taken on. Times are match time."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from sadc_platform.engine.spans import Span
 
 
-@dataclass(frozen=True, slots=True)
-class Ballot:
+class Ballot(NamedTuple):
     """One mark. A rough one says only that the event lies somewhere between its start and its end."""
 
     id: str

@@ -44,8 +44,21 @@ class Estimate:
     tallies: list[Tally]
 
 
+class _Sparse:
+    """Sums over the true cells of a (clusters, voters) table. Each cluster has few, however many voters there are."""
+
+    def __init__(self, table: BoolArray) -> None:
+        self._shape, (self._clusters, self._voters) = table.shape, np.nonzero(table)
+
+    def by_voter(self, of_clusters: FloatArray) -> np.ndarray:
+        return np.bincount(self._voters, of_clusters[self._clusters], self._shape[1])
+
+    def by_cluster(self, of_voters: FloatArray) -> np.ndarray:
+        return np.bincount(self._clusters, of_voters[self._voters], self._shape[0])
+
+
 def estimate(evidence: Evidence, voters: Sequence[Voter]) -> Estimate:
-    marked, silent = evidence.marked.astype(float), (evidence.watched & ~evidence.marked).astype(float)
+    marked, silent = _Sparse(evidence.marked), _Sparse(evidence.watched & ~evidence.marked)
     is_known = ~np.isnan(evidence.known)
     # A lone watcher's marks say nothing about that watcher.
     is_checked = evidence.is_markable & (is_known | (evidence.watched.sum(axis=1) > 1))
@@ -56,10 +69,10 @@ def estimate(evidence: Evidence, voters: Sequence[Voter]) -> Estimate:
     def record(probability: FloatArray, check_weight: float) -> FloatArray:
         real = np.where(is_known, evidence.known, probability)
         counts = is_checked * np.where(is_known, check_weight, 1)
-        columns = [(counts * real) @ marked, (counts * real) @ silent, (counts * (1 - real)) @ marked]
+        columns = [marked.by_voter(counts * real), silent.by_voter(counts * real), marked.by_voter(counts * (1 - real))]
         return np.column_stack([*columns, evidence.checked_seconds])
 
-    probability = marked.sum(axis=1) / np.maximum(evidence.watched.sum(axis=1), 1)
+    probability = evidence.marked.sum(axis=1) / np.maximum(evidence.watched.sum(axis=1), 1)
     chance_seconds = 1.5 * REACH_SECONDS / evidence.kind_count
     for _ in range(ROUNDS):
         hits, misses, false_marks, seconds = (start + record(probability, CHECK_WEIGHT)).T
@@ -68,7 +81,7 @@ def estimate(evidence: Evidence, voters: Sequence[Voter]) -> Estimate:
         event_rate = (probability[evidence.is_markable].sum() + 5) / (evidence.watched_seconds + 600)
         weight = np.log(hit_rate / by_chance)
         prior = np.log(max(event_rate, FEWEST_EVENTS_PER_SECOND) * chance_seconds)
-        log_odds = prior + marked @ weight + silent @ np.log1p(-hit_rate)
+        log_odds = prior + marked.by_cluster(weight) + silent.by_cluster(np.log1p(-hit_rate))
         probability = 0.5 + 0.5 * np.tanh(log_odds / 2)
     tallies = [Tally(*row) for row in record((probability >= 0.5).astype(float), 1).tolist()]
     return Estimate(probability, weight, tallies)

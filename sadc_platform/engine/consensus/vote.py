@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -17,8 +18,7 @@ from sadc_platform.engine.spans import Span
 CLOSE_VOTE = (0.05, 0.9)
 
 
-@dataclass(frozen=True)
-class Candidate:
+class Candidate(NamedTuple):
     kind: str
     time: float
     start: float
@@ -63,8 +63,8 @@ def reach_consensus(
     is_verified = _by_second(verified, seconds)
     second = np.array([row.time for row in rows]).clip(0, seconds - 1).astype(int)
     marked = np.zeros((len(rows), len(voters)), bool)
-    for place, row in enumerate(rows):
-        marked[place, [column[voter] for voter in row.by_voter]] = True
+    places = [place for place, row in enumerate(rows) for _ in row.by_voter]
+    marked[places, [column[voter] for row in rows for voter in row.by_voter]] = True
 
     known = np.where(is_verified[second], 0.0, np.nan)
     known[marked[:, [column[voter] for voter in trusted]].any(axis=1)] = 1
@@ -90,17 +90,20 @@ def reach_consensus(
     rank = {
         voter: (voter in trusted, number if voter in trusted else weights[voter][1]) for voter, number in column.items()
     }
-    outdone = _outdone_by_another_kind(clusters, probability, is_carried, np.isnan(known))
+    outdone = _outdone_by_another_kind(clusters, probability, is_carried.tolist(), np.isnan(known).tolist())
 
+    # Single values are far quicker to take from lists than from arrays.
+    by_cluster = zip(
+        clusters, *(each.tolist() for each in (is_carried, np.isnan(known), markers, watchers)), strict=False
+    )
     candidates = []
-    for place, cluster in enumerate(clusters):
+    for place, (cluster, is_agreed, is_open, marked_by, watched_by) in enumerate(by_cluster):
         by_weight = tuple(sorted(cluster.by_voter.values(), key=lambda ballot: rank[ballot.voter], reverse=True))
-        is_agreed = bool(is_carried[place])
-        if np.isnan(known[place]):
+        if is_open:
             is_agreed &= place not in outdone
-            is_minority = is_agreed and 2 * markers[place] <= watchers[place]
+            is_minority = is_agreed and 2 * marked_by <= watched_by
             is_close = CLOSE_VOTE[0] < probability[place] < CLOSE_VOTE[1]
-            is_unanimous = is_agreed and markers[place] == watchers[place]
+            is_unanimous = is_agreed and marked_by == watched_by
             is_disputed = place in outdone or is_minority or (is_close and not is_unanimous)
         elif is_agreed:
             is_disputed = place in outdone and place not in ruled and cluster.kind in markable_kinds
@@ -117,7 +120,7 @@ def reach_consensus(
                 start=start,
                 end=end,
                 ballots=by_weight,
-                watchers=int(watchers[place]),
+                watchers=watched_by,
                 probability=probability[place],
                 is_agreed=is_agreed,
                 is_disputed=bool(is_disputed),
@@ -146,7 +149,7 @@ def _by_second(spans: Iterable[Span], seconds: int) -> BoolArray:
 
 
 def _outdone_by_another_kind(
-    clusters: Sequence[Cluster], probability: Sequence[float], is_carried: BoolArray, is_open: BoolArray
+    clusters: Sequence[Cluster], probability: Sequence[float], is_carried: Sequence[bool], is_open: Sequence[bool]
 ) -> set[int]:
     """Different people giving one moment different types disagree. The same people giving it both do not."""
 
@@ -167,6 +170,8 @@ def _outdone_by_another_kind(
 
 def _placed(by_weight: Sequence[Ballot], weights: dict[str, tuple[bool, float]]) -> tuple[float, float, float]:
     """Return the time, start and end: a trusted voter's own, or else the weighted mean of the exact marks."""
+    if len(by_weight) == 1:
+        return by_weight[0].time, by_weight[0].start, by_weight[0].end
     exact = [ballot for ballot in by_weight if not ballot.is_rough]
     if trusted := [ballot for ballot in (*exact, *by_weight) if weights[ballot.voter][0]]:
         best = trusted[0]
@@ -177,9 +182,8 @@ def _placed(by_weight: Sequence[Ballot], weights: dict[str, tuple[bool, float]])
 
 
 def _mean(ballots: Sequence[Ballot], weights: dict[str, tuple[bool, float]]) -> tuple[float, float, float]:
-    shares = [max(weights[ballot.voter][1], 0.01) for ballot in ballots]
-    time, start, end = (
-        round(sum(share * value for share, value in zip(shares, values, strict=True)) / sum(shares), 3)
-        for values in zip(*((ballot.time, ballot.start, ballot.end) for ballot in ballots), strict=True)
-    )
-    return time, start, end
+    total = time = start = end = 0.0
+    for ballot in ballots:
+        total += (share := max(weights[ballot.voter][1], 0.01))
+        time, start, end = time + share * ballot.time, start + share * ballot.start, end + share * ballot.end
+    return round(time / total, 3), round(start / total, 3), round(end / total, 3)

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, Self
 
 import numpy as np
@@ -64,11 +65,17 @@ def _figures(counts: Any) -> dict[str, FloatArray]:
     return {name: above / np.maximum(below, 1) for name, (above, below) in zip(FIGURES, fractions, strict=True)}
 
 
+@lru_cache(maxsize=4)
+def _draws(count: int) -> FloatArray:
+    """Return how often each match is drawn in each resample, which is always the same: (resamples, matches)."""
+    return np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES).astype(float)
+
+
 def _resampled(by_match: Sequence[Confusion]) -> dict[str, FloatArray]:
-    """Draw whole matches, because the windows of one match rise and fall together. The draws are always the same."""
-    count = len(by_match)
-    draws = np.random.default_rng(0).multinomial(count, np.full(count, 1 / count), RESAMPLES)
-    return _figures(draws @ np.array([each.counts for each in by_match]))
+    """Draw whole matches, because the windows of one match rise and fall together."""
+    # A matrix product would wake the BLAS threads, which takes longer than these sums.
+    counts = np.array([each.counts for each in by_match], float).T.copy()
+    return _figures(np.einsum("rm,cm->rc", _draws(len(by_match)), counts))
 
 
 def _middle_95(values: FloatArray) -> Interval:

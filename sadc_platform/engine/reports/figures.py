@@ -15,7 +15,7 @@ from matplotlib.ticker import MaxNLocator
 
 from sadc_platform.engine.detectors.lessons import Epoch
 from sadc_platform.engine.metrics.confusion import FIGURES, TITLES
-from sadc_platform.engine.metrics.thresholds import precision_and_recall
+from sadc_platform.engine.metrics.thresholds import curve_to_draw
 from sadc_platform.engine.reports.sheet import Result
 
 _Arguments = ParamSpec("_Arguments")
@@ -96,7 +96,7 @@ def precision_recall(figure: Figure, results: Sequence[Result]) -> None:
     """Draw each one's curve, with a dot where its threshold puts it."""
     axes, lines = figure.subplots(), []
     for result, colour, dashes in zip(results, cycle(_COLOURS), cycle(_DASHES), strict=False):
-        precision, recall, _ = precision_and_recall(result.is_event, result.scores)
+        precision, recall = curve_to_draw(result.is_event, result.scores)
         lines += axes.plot([*recall, 0], [*precision, precision[-1]], dashes, color=colour, drawstyle="steps-post")
         figures = result.confusion.figures
         axes.plot(figures["recall"], figures["precision"], "o", color=colour, markersize=8, clip_on=False)

@@ -40,19 +40,21 @@ class MatchScores:
     timed: dict[str, Any]
 
 
+def letters_of(observed: str) -> np.ndarray:
+    return np.frombuffer(observed.encode(), np.uint8)
+
+
 def observed_windows(truth: Truth, window_seconds: int) -> str:
-    windows, letters = (
-        truth.windows(window_seconds),
-        np.full(len(window_edges(truth.duration, window_seconds)), UNWATCHED),
-    )
-    letters[windows.numbers] = np.where(windows.is_event, EVENTFUL, QUIET)
-    return "".join(letters)
+    windows = truth.windows(window_seconds)
+    letters = np.full(len(window_edges(truth.duration, window_seconds)), ord(UNWATCHED), np.uint8)
+    letters[windows.numbers] = np.where(windows.is_event, ord(EVENTFUL), ord(QUIET))
+    return letters.tobytes().decode()
 
 
 def relabelled(observed: str, truth: Truth, window_seconds: int) -> str:
     """Return the letters of the same windows under other labels. One that is no longer watched stays as it was."""
-    pairs = zip(observed, observed_windows(truth, window_seconds), strict=True)
-    return "".join(was if UNWATCHED in (was, now) else now for was, now in pairs)
+    was, now = letters_of(observed), letters_of(observed_windows(truth, window_seconds))
+    return np.where((was == ord(UNWATCHED)) | (now == ord(UNWATCHED)), was, now).tobytes().decode()
 
 
 def detect_excitement(hearing: Hearing, progress: Progress) -> Detection:

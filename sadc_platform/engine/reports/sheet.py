@@ -12,7 +12,7 @@ from sadc_platform.engine.detectors import excitement, loudness
 from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.metrics.confusion import Confusion, Interval, intervals
 from sadc_platform.engine.metrics.thresholds import auc
-from sadc_platform.engine.reports.scoring import EVENTFUL, TUNED, UNWATCHED
+from sadc_platform.engine.reports.scoring import EVENTFUL, TUNED, UNWATCHED, letters_of
 
 NEVER = "never"
 BASELINES = {
@@ -51,13 +51,21 @@ class Result:
 
 
 class Sheet:
-    def __init__(self, observed: Sequence[str], scores: Sequence[Mapping[str, Sequence[float]]]) -> None:
+    def __init__(self, observed: Sequence[str], scores: Sequence[Mapping[str, FloatArray | Sequence[float]]]) -> None:
         """Take each match's letter for every window, and its scores for every window by contender."""
-        letters = np.array(list("".join(observed)))
-        self._scores, self._is_watched = scores, letters != UNWATCHED
-        self.is_event: BoolArray = (letters == EVENTFUL)[self._is_watched]
-        self.match_numbers = np.repeat(np.arange(len(observed)), list(map(len, observed)))[self._is_watched]
-        self.window_numbers = np.concatenate([np.arange(len(each)) for each in observed])[self._is_watched]
+        letters, self._lengths = letters_of("".join(observed)), list(map(len, observed))
+        self._scores, self._is_watched = scores, letters != ord(UNWATCHED)
+        self.is_event: BoolArray = (letters == ord(EVENTFUL))[self._is_watched]
+
+    @cached_property
+    def match_numbers(self) -> np.ndarray:
+        numbers: np.ndarray = np.repeat(np.arange(len(self._lengths)), self._lengths)[self._is_watched]
+        return numbers
+
+    @cached_property
+    def window_numbers(self) -> np.ndarray:
+        numbers: np.ndarray = np.concatenate([np.arange(length) for length in self._lengths])[self._is_watched]
+        return numbers
 
     def scores(self, name: str) -> FloatArray:
         if name == NEVER:

@@ -2,7 +2,8 @@
 
 import math
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
 
 from sadc_platform.engine.formats.labels import EVENT, NO_EVENT
 from sadc_platform.engine.formats.sadc_csv import write_rows
@@ -15,8 +16,7 @@ _HEADER = (
 )
 
 
-@dataclass(frozen=True)
-class WindowRow:
+class WindowRow(NamedTuple):
     start: float
     end: float
     is_event: bool
@@ -65,7 +65,7 @@ def write_window_table(rows: Iterable[tuple[str, WindowRow]]) -> bytes:
         ]
         for file, row in rows
     )
-    return write_rows([_HEADER, *cells])
+    return write_rows(chain([_HEADER], cells))
 
 
 def write_result_table(results: Iterable[tuple[str, int | None, Result]], matches: Sequence[str]) -> bytes:

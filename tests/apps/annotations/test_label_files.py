@@ -14,7 +14,7 @@ from apps.matches.periods import kick_offs
 from sadc_platform.engine.errors import BadInputError
 from tests.support.annotating import agreed_events, confirm, do_stretch, mark, page_data, preview, send
 from tests.support.recordings import ffmpeg
-from workers.runner import do_step
+from workers.runner import do_step, run_in_foreground
 
 HEADER = "Event name,Start time (sec.),End time (sec.),File name\n"
 PAPER = HEADER + "Goal,0,40,Match1.mp3\nNo event,41,101,Match1.mp3\nPenalty,458,466,Match1.mp3\n"
@@ -209,3 +209,46 @@ def test_matches_that_share_a_file_name_stay_apart_in_a_teams_export(admin, open
     previewed = preview(admin, admin.get("/teams/first-team/labels/export?format=csv").content)
     assert {group.match for group in previewed.context["plan"].groups} == {open_match, copy}
     assert confirm(admin, previewed).added == 0
+
+
+def _read_by_its_job(client, waiting):
+    assert "its preview takes a moment" in waiting.text
+    run_in_foreground(LabelImport.objects.get().preview_job)
+    return client.get(waiting.request["PATH_INFO"])
+
+
+@pytest.fixture
+def every_file_is_large(monkeypatch):
+    monkeypatch.setattr(services, "LARGEST_READ_BY_A_PAGE_BYTES", 0)
+
+
+@pytest.mark.usefixtures("every_file_is_large")
+def test_a_large_file_is_previewed_by_a_job_and_imports_only_what_was_shown(admin, open_match):
+    previewed = _read_by_its_job(admin, preview(admin, PAPER + "Corner,soon,5,Match1.mp3\n"))
+    assert f'<option value="{open_match.id}" selected>' in previewed.text
+    assert ([row.place for row in previewed.context["bad_rows"]], Mark.objects.count()) == (["line 5"], 0)
+
+    changes = {"skips_bad_rows": "on", "types penalty": "out"}
+    assert confirm(admin, previewed, **changes).job is None
+    previewed = _read_by_its_job(admin, admin.get(previewed.request["PATH_INFO"]))
+    assert confirm(admin, previewed, **changes, **{"matches :Match1.mp3": open_match.id}).added == 1
+    assert [name for name, _ in agreed_events(open_match)] == ["Goal"]
+
+
+@pytest.mark.usefixtures("every_file_is_large")
+def test_a_large_files_preview_is_made_again_once_its_match_arrives(admin, team, add_match, nine_minutes):
+    previewed = _read_by_its_job(admin, preview(admin, PAPER))
+    assert "No analysed match" in previewed.context["plan"].obstacle
+    add_match(team, nine_minutes)
+    assert _read_by_its_job(admin, admin.get(previewed.request["PATH_INFO"])).context["plan"].obstacle == ""
+
+
+@pytest.mark.usefixtures("every_file_is_large")
+def test_a_large_file_that_cannot_be_read_says_why_and_can_be_discarded(admin, team, stored_files):
+    assert "not a label file" in _read_by_its_job(admin, preview(admin, "Dear coach")).text
+    admin.post(f"/imports/{LabelImport.objects.get().id}/remove/")
+    assert (stored_files(), team.jobs.count()) == ([], 0)
+
+
+def test_a_null_character_in_a_choice_is_passed_over(admin, open_match):
+    assert confirm(admin, preview(admin, PAPER), **{"types \0": "\0", "covers": "\0"}).added == 2

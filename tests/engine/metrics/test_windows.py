@@ -8,7 +8,7 @@ from sadc_platform.engine.detectors.detection import Detection
 from sadc_platform.engine.detectors.moment import Moment
 from sadc_platform.engine.detectors.window_scores import window_scores
 from sadc_platform.engine.metrics.confusion import Confusion, intervals
-from sadc_platform.engine.metrics.thresholds import choose_threshold
+from sadc_platform.engine.metrics.thresholds import auc, choose_threshold, curve_to_draw
 
 
 @given(st.lists(st.tuples(st.booleans(), st.booleans()), min_size=1, max_size=60))
@@ -23,6 +23,15 @@ def test_the_figures_equal_scikit_learns(pairs):
     assert list(confusion.figures.values()) == pytest.approx(
         [metrics.accuracy_score(observed, predicted), precision, recall, f1]
     )
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 9)), max_size=60))
+def test_the_area_and_the_curve_equal_scikit_learns_even_with_ties(pairs):
+    observed, scores = np.array([(True, 4), (False, 5), *pairs]).T
+    is_event = observed.astype(bool)
+    assert auc(is_event, scores) == pytest.approx(metrics.roc_auc_score(is_event, scores))
+    precision, recall = curve_to_draw(is_event, scores)
+    assert precision @ -np.diff([*recall, 0]) == pytest.approx(metrics.average_precision_score(is_event, scores))
 
 
 def test_intervals_follow_how_much_matches_differ_and_not_how_many_windows_they_have():
