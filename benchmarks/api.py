@@ -1,7 +1,6 @@
-"""Every list of the API through the real server, on SQLite, for a team with 1,000 matches and 1,000,000 marks."""
+"""Every list of the API through the real server, for a team with 1,000 matches and 1,000,000 marks."""
 
 import subprocess
-import sys
 import tempfile
 from pathlib import Path
 
@@ -9,7 +8,7 @@ import requests
 
 from benchmarks import inputs
 from benchmarks.annotating import milliseconds, timed
-from benchmarks.measuring import print_table
+from benchmarks.measuring import IN_DJANGO, print_table
 from tests.support.server import SADC, TEAM, Server, wait_for
 
 REQUESTS = 40
@@ -63,6 +62,6 @@ def api():
         server.upload(server.set_up(), inputs.derived("10-minutes.mp4", "-t 600", "-c copy"))
         wait_for(lambda: not server.query("SELECT id FROM jobs_job WHERE status != 'done'"))
         server.stop()
-        subprocess.run([sys.executable, "-m", "benchmarks.crowded_team"], env=server.environment, check=True)
+        subprocess.run([*IN_DJANGO, "benchmarks.crowded_team"], env=server.environment, check=True)
         server.start()
         measure(server)

@@ -2,11 +2,14 @@
 
 import statistics
 import subprocess
+import sys
 import threading
 import time
 from contextlib import contextmanager, suppress
 
 import psutil
+
+IN_DJANGO = [sys.executable, "-m", "benchmarks.in_django"]
 
 
 def warm(path):

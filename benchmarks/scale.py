@@ -5,15 +5,13 @@ The two teams are built once and kept. All timings are left beside them as JSON.
 
 import json
 import subprocess
-import sys
 
 from benchmarks import inputs
-from benchmarks.measuring import print_table
+from benchmarks.measuring import IN_DJANGO, print_table
 from tests.support.server import SERVICES, clean_environment
 
 SLOWEST_SHOWN = 40
 LIMIT_MS = 300
-IN_DJANGO = [sys.executable, "-m", "benchmarks.in_django"]
 
 
 def _timings(size):

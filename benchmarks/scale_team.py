@@ -1,14 +1,12 @@
 """Fill a data folder with a team of a given size. Two recordings are analysed, and all else is rows in bulk."""
 
-import copy
 import random
 import sys
-import uuid
 from dataclasses import dataclass, replace
 
 import numpy as np
 from django.core.files.base import ContentFile
-from django.db import connection, transaction
+from django.db import transaction
 
 from apps.accounts.members import invite
 from apps.accounts.models import Membership, Role, Team, User
@@ -32,6 +30,7 @@ from apps.training import datasets, reports, runs
 from apps.training.examples import examples_of
 from apps.training.models import Download, Report, Run
 from benchmarks import inputs
+from benchmarks.bulk_rows import another, gather_statistics, saved
 from sadc_platform.engine.detectors.lessons import Epoch
 from sadc_platform.engine.progress import ignore_progress
 from sadc_platform.engine.reports.scoring import detect_excitement, observed_windows, score_matches
@@ -58,25 +57,15 @@ SIZES = {"usual": Size(100, 25, 5, 20, 0, 1000, 50, 5), "large": Size(1000, 250,
 chance = random.Random(0)
 
 
-def another(row, **changes):
-    row = copy.copy(row)
-    row.pk = uuid.uuid4() if isinstance(row.pk, uuid.UUID) else None
-    for name, value in changes.items():
-        setattr(row, name, value)
-    return row
-
-
-def saved(row):
-    row.save(force_insert=True)
-    return row
-
-
 def analysed(team, path):
     match, _ = add_file(team, path)
     run_in_foreground(match.job)
     match.refresh_from_db()
     part = match.parts.get()
-    Keyframes.objects.filter(part=part).update(times=np.arange(0, part.duration, 2.0).tobytes())
+    match.parts.update(playback=part.original, playback_type="audio/mp4")
+    # As a picture would have.
+    times = np.arange(0, part.duration, 2.0).tobytes()
+    Keyframes.objects.filter(part=part).update(playback=part.original.name, times=times)
     return match
 
 
@@ -215,9 +204,7 @@ def build(size):
         add_models(team, dataset, size.models, first.thumbnail.name)
     add_reels(team, longest, size.reels, admin)
     invite(team, Role.FAN, days=None, by=admin, match_id=longest.id)
-    with connection.cursor() as cursor:
-        if connection.vendor == "postgresql":
-            cursor.execute("ANALYZE")
+    gather_statistics()
     ping(Webhook.objects.create(team=team, url="https://example.org/", events=["reel.ready"], is_active=False))
 
 

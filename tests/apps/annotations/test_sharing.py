@@ -1,5 +1,7 @@
 from datetime import timedelta
 
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from apps.annotations.consensus import refresh_events
@@ -71,3 +73,18 @@ def test_a_skipped_stretch_comes_back_when_no_other_is_left(fans, match):
     url, _ = take_stretch(fans[0], match)
     assert fans[0].post(f"{url}skip/")["Location"].endswith("/annotate/")
     assert take_stretch(fans[0], match)[0] == url
+
+
+def test_the_fan_zone_gives_each_match_its_own_progress_without_queries_of_its_own(fans, open_match, match):
+    def visit():
+        fans[0].get("/teams/first-team/annotate/")
+        with CaptureQueriesContext(connection) as queries:
+            shown = fans[0].get("/teams/first-team/annotate/").context["matches"]
+        return len(queries), {each: (progress.percent, progress.people_at_work) for each, progress in shown}
+
+    do_stretch(fans[0], open_match)
+    for_one, _ = visit()
+    open_to_fans(match, viewers_wanted=2)
+    do_stretch(fans[1], match)
+    take_stretch(fans[2], match)
+    assert visit() == (for_one, {open_match: (11, 0), match: (50, 1)})

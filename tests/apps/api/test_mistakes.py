@@ -133,3 +133,12 @@ def test_a_retried_tus_creation_makes_one_upload(api):
     headers = {"Tus-Resumable": "1.0.0", "Upload-Length": "9", "Upload-Metadata": tus_metadata(filename="a.mp4")}
     places = {api.ask("POST", "uploads/", **headers, **{"Idempotency-Key": "a"})["Location"] for _ in range(2)}
     assert (len(places), Upload.objects.count()) == (1, 1)
+
+
+def test_a_team_that_is_not_the_matchs_is_refused(api, match):
+    other = Team.objects.create(slug="second-team", name="Second team")
+    other.memberships.create(user=api.user, role=Role.ADMIN)
+    for path in ("reels/", "invitations/"):
+        assert blamed(api.ask("POST", path, {"match": match.id, "team": other.slug})) == (400, ["match"])
+        assert blamed(api.ask("POST", path, {})) == (400, ["team"])
+        assert api.ask("POST", path, {"match": match.id}).json()["team"] == match.team.slug
