@@ -7,18 +7,22 @@ from contextlib import suppress
 from itertools import islice
 
 from sadc_platform.engine.formats.labels import EVENT, Label, LabelFile, NotLabelsError
+from sadc_platform.engine.formats.limits import LONGEST_TEXT, check_line_count
 from sadc_platform.engine.formats.rows import DETAILS, Fields, collect, details_of, make_label, numbered
 from sadc_platform.engine.formats.text import encode, split_lines
 from sadc_platform.engine.formats.times import is_time
 
-_LINES_SEARCHED = 10
+_LINES_SEARCHED, _CHARACTERS_SEARCHED = 10, 100_000
+_LONGEST_DETAILS = 10 * LONGEST_TEXT
 _DETAILS_BEGIN = ' {"'
 _BREAKS_A_LINE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 
 
 def read(text: str) -> LabelFile:
-    if not any(_starts_with_two_times(line) for _, line in islice(_label_lines(text), _LINES_SEARCHED)):
+    top = islice(_label_lines(text[:_CHARACTERS_SEARCHED]), _LINES_SEARCHED)
+    if not any(_starts_with_two_times(line) for _, line in top):
         raise NotLabelsError
+    check_line_count(text)
     return collect("audacity", _label_lines(text), _read_line)
 
 
@@ -51,7 +55,7 @@ def _read_line(line: str, place: str) -> Label:
 
 def _read_text(text: str) -> Fields:
     name, begin, rest = text.partition(_DETAILS_BEGIN)
-    if begin:
+    if begin and len(rest) <= _LONGEST_DETAILS:
         with suppress(ValueError, RecursionError):
             details = json.loads(begin + rest)
             if details.keys() <= {"label", *DETAILS}:

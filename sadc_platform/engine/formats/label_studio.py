@@ -2,12 +2,13 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from urllib.parse import quote, unquote
 
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.labels import ANNOTATOR_TAG, Label, LabelFile
+from sadc_platform.engine.formats.limits import check_characters
 from sadc_platform.engine.formats.rows import (
     DETAILS,
     Fields,
@@ -33,7 +34,6 @@ _NOT_SECONDS = {"x", "points", "rle", "ranges", "sequence", "startOffset"}
 class _Region:
     # The result that gives the span and the name, and those that share its id.
     results: Sequence[Fields]
-    name: object
     file: str
     annotator: str
 
@@ -53,7 +53,7 @@ def read(tasks: Sequence[object]) -> LabelFile:
         except BadInputError as error:
             raise BadInputError(f"{place}: {error}") from error
     regions = (region for file, annotations in by_file.items() for region in _regions(file, annotations))
-    return collect("label-studio", regions, _read_region)
+    return collect("label-studio", _one_for_each_name(regions), _read_region)
 
 
 def write(labels: Sequence[Label]) -> bytes:
@@ -72,6 +72,9 @@ def _file_name(task: Fields) -> str:
     texts = {key: value for key, value in data.items() if isinstance(value, str)}
     addresses = [texts[key] for key in _MEDIA_KEYS if key in texts] or list(filter(_MEDIA_NAME.search, texts.values()))
     address = addresses[0] if addresses else ""
+    # Sound that is embedded in the task has no name.
+    if address.startswith("data:"):
+        return ""
     path, _, query = address.partition("?")
     # Local storage gives the path as /data/local-files/?d=folder/name.
     name = unquote((unquote(query[2:]) if query.startswith("d=") else path).rpartition("/")[2])
@@ -100,8 +103,18 @@ def _regions(file: str, annotations: Sequence[tuple[str, Fields]]) -> Iterator[t
     for task, annotation in annotations:
         annotator = _annotator(annotation) if several_people else ""
         for place, results in numbered(f"{task}, region", _group_results(annotation)):
-            names = [name for result in results for name in read_list(_value(result).get("labels"))]
-            yield from ((place, _Region(results, name, file, annotator)) for name in names or [None])
+            yield place, _Region(results, file, annotator)
+
+
+def _one_for_each_name(regions: Iterable[tuple[str, _Region]]) -> Iterator[tuple[str, tuple[_Region, object]]]:
+    characters = 0
+    for place, region in regions:
+        names = [name for result in region.results for name in read_list(_value(result).get("labels"))] or [None]
+        characters += len(names) * (len(region.file) + len(region.annotator))
+        if len(names) > 1:
+            characters += (len(names) - 1) * len(str(region.results))
+        check_characters(characters)
+        yield from ((place, (region, name)) for name in names)
 
 
 def _annotator(annotation: Fields) -> str:
@@ -122,7 +135,8 @@ def _value(result: Fields) -> Fields:
     return read_object(result.get("value") or {})
 
 
-def _read_region(region: _Region, place: str) -> Label:
+def _read_region(named: tuple[_Region, object], place: str) -> Label:
+    region, event_name = named
     span = _value(region.results[0])
     if span.keys() & _NOT_SECONDS:
         raise BadInputError("The region is not in seconds. Label the recording with an Audio tag.")
@@ -135,7 +149,7 @@ def _read_region(region: _Region, place: str) -> Label:
     answers["note"] += read_texts(read_object(region.results[0].get("meta") or {}).get("text"))
     tags = answers["tags"] + ([f"{ANNOTATOR_TAG}{region.annotator}"] if region.annotator else [])
     details = {name: "\n".join(texts) for name, texts in answers.items()}
-    fields = {"label": region.name, "start": span.get("start"), "end": span.get("end"), "file": region.file}
+    fields = {"label": event_name, "start": span.get("start"), "end": span.get("end"), "file": region.file}
     return make_label({**details, **fields, "tags": tags}, place)
 
 

@@ -1,6 +1,7 @@
 """What every label format is read into and written from."""
 
 from dataclasses import dataclass, field
+from typing import Final
 
 from sadc_platform.engine.errors import BadInputError
 
@@ -24,28 +25,29 @@ class NotLabelsError(BadInputError):
         super().__init__(message)
 
 
-@dataclass(frozen=True, slots=True)
+# Final rather than frozen, which would take as long for each row as reading it does.
+@dataclass(slots=True, unsafe_hash=True)
 class Label:
     """One row. `end` is not included, and equals `start` for an event that is only a point in time."""
 
-    label: str
-    start: float
-    end: float
-    file: str = ""
+    label: Final[str]
+    start: Final[float]
+    end: Final[float]
+    file: Final[str] = ""
     # The moment itself, where the format gives one.
-    time: float | None = None
+    time: Final[float | None] = None
     # Set only while the times are still seconds since this period's kick-off.
-    period: int | None = None
+    period: Final[int | None] = None
     # Set only on a model's predictions.
-    score: float | None = None
-    side: str = ""
-    player: str = ""
-    tags: tuple[str, ...] = ()
-    note: str = ""
+    score: Final[float | None] = None
+    side: Final[str] = ""
+    player: Final[str] = ""
+    tags: Final[tuple[str, ...]] = ()
+    note: Final[str] = ""
     # Where the row stands in its file, such as "line 7" or "instance 12".
-    place: str = field(default="", compare=False)
+    place: Final[str] = field(default="", compare=False)
     # The period that a row in match time came from. Its time alone cannot tell stoppage time from the next half.
-    from_period: int | None = None
+    from_period: Final[int | None] = None
 
     @property
     def limits_coverage(self) -> bool:

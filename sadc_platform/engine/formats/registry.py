@@ -1,5 +1,6 @@
 """Reading a label file of any format, and writing one in a format chosen by name."""
 
+import gc
 import json
 from collections.abc import Callable, Sequence
 from pathlib import Path
@@ -8,6 +9,7 @@ from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats import audacity, label_studio, processed, sadc_csv, sadc_json, soccernet, sportscode
 from sadc_platform.engine.formats.catalogue import FORMATS, LABEL_SUFFIXES, Format
 from sadc_platform.engine.formats.labels import LARGEST_FILE_BYTES, Label, LabelFile, NotLabelsError
+from sadc_platform.engine.formats.limits import TooMuchError, check_value_count
 from sadc_platform.engine.formats.periods import USUAL_KICK_OFFS, needs_kick_offs, to_match_time, to_period_time
 from sadc_platform.engine.formats.rows import read_list
 from sadc_platform.engine.formats.text import decode, quote
@@ -21,7 +23,19 @@ _LABEL_KEYS = ('"events"', '"annotations"', '"predictions"', '"labels"', '"label
 
 def read_labels(path: Path) -> LabelFile:
     """Find the format from the content. A fault in the whole file is raised, and one in a row is in `bad_rows`."""
-    content = _read_within_limit(path)
+    content, was_collecting = _read_within_limit(path), gc.isenabled()
+    # Rows hold no cycles, and searching them for some again and again takes a third of the time.
+    gc.disable()
+    try:
+        return _read_content(content)
+    except RecursionError as error:
+        raise BadInputError("The file has lists or objects that are nested too deeply.") from error
+    finally:
+        if was_collecting:
+            gc.enable()
+
+
+def _read_content(content: bytes) -> LabelFile:
     if content.startswith(_ZIP):
         # Importing openpyxl takes longer than reading most label files.
         from sadc_platform.engine.formats import xlsx
@@ -80,10 +94,13 @@ def _read_markup(text: str) -> LabelFile:
 
 def _parse_json(text: str) -> object:
     try:
+        check_value_count(text)
         return json.loads(text)
-    except (ValueError, RecursionError) as error:
+    except (ValueError, RecursionError, TooMuchError) as error:
         if not any(key in text for key in _LABEL_KEYS):
             raise NotLabelsError from error
+        if isinstance(error, TooMuchError):
+            raise
         where = f" on line {error.lineno}: {error.msg}" if isinstance(error, json.JSONDecodeError) else ""
         raise BadInputError(f"The JSON is damaged{where}.") from error
 

@@ -6,10 +6,12 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from functools import lru_cache
+from itertools import islice
 from typing import TypeVar
 
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.labels import EVENT, NO_EVENT, BadRow, Label, LabelFile
+from sadc_platform.engine.formats.limits import LONGEST_TEXT, MOST_BAD_ROWS, MOST_ROWS, TooMuchError
 from sadc_platform.engine.formats.text import quote
 from sadc_platform.engine.formats.times import check_time, parse_time
 
@@ -18,9 +20,14 @@ Fields = Mapping[str, object]
 
 # What a row may carry besides its name, its span and its file.
 DETAILS = ("time", "side", "player", "tags", "note", "score")
+ABSENT = frozenset({None, "", ()})
 
 _USUAL_NAMES = (EVENT, NO_EVENT, "Goal", "Goal attempt", "Penalty", "Free kick", "Corner", "Yellow card", "Red card")
+_LONGEST_USUAL_NAME = 60
 _SURROGATE = re.compile(r"[\ud800-\udfff]")
+# Scores are stored in 32 bits.
+_LARGEST_SCORE = 1e38
+_CONTAINERS, _NUMBERS = (list, dict), (float, int)
 
 
 def squeeze(name: str) -> str:
@@ -37,17 +44,24 @@ _BY_SPELLING = {squeeze(name): name for name in _USUAL_NAMES} | {
 
 @lru_cache(maxsize=256)
 def usual_spelling(name: str) -> str:
-    return _BY_SPELLING.get(squeeze(name)) or name.replace("\u00a0", " ")
+    usual = _BY_SPELLING.get(squeeze(name)) if len(name) <= _LONGEST_USUAL_NAME else None
+    return usual or name.replace("\u00a0", " ")
 
 
 def collect(form: str, rows: Iterable[tuple[str, Row]], read_row: Callable[[Row, str], Label]) -> LabelFile:
     """Read each (place, row). A fault in one row is recorded and does not hide the next."""
-    labels, bad_rows = [], []
-    for place, row in rows:
+    labels: list[Label] = []
+    bad_rows: list[BadRow] = []
+    for place, row in islice(unread := iter(rows), MOST_ROWS):
         try:
             labels.append(read_row(row, place))
         except BadInputError as error:
             bad_rows.append(BadRow(place, sys.intern(str(error))))
+            if len(bad_rows) > MOST_BAD_ROWS:
+                first = f"{bad_rows[0].place}: {bad_rows[0].cause}"
+                raise BadInputError(f"More than {MOST_BAD_ROWS:,} rows are bad. The first is {first}") from error
+    if next(unread, None):
+        raise TooMuchError(MOST_ROWS, "rows")
     return LabelFile(form, tuple(labels), tuple(bad_rows))
 
 
@@ -60,7 +74,7 @@ def make_label(fields: Fields, place: str, *, period: int | None = None, from_pe
     name = read_text(fields.get("label"))
     if not name:
         raise BadInputError("The event has no name.")
-    start, end, time = _read_span(fields)
+    start, end, time = read_span(fields.get("start"), fields.get("end"), fields.get("time"))
     return Label(
         label=usual_spelling(name),
         start=start,
@@ -80,7 +94,7 @@ def make_label(fields: Fields, place: str, *, period: int | None = None, from_pe
 
 def details_of(label: Label) -> dict[str, object]:
     """Return those details that the row has."""
-    return {name: value for name in DETAILS if (value := getattr(label, name)) not in (None, "", ())}
+    return {name: value for name in DETAILS if (value := getattr(label, name)) not in ABSENT}
 
 
 def read_object(value: object) -> Fields:
@@ -98,9 +112,12 @@ def read_list(value: object) -> list[object]:
 def read_text(value: object) -> str:
     if value is None:
         return ""
-    if isinstance(value, list | dict):
+    if isinstance(value, _CONTAINERS):
         raise BadInputError(f"{quote(value)} stands where text belongs.")
-    text = str(value).strip()
+    if len(text := str(value).strip()) > LONGEST_TEXT:
+        raise BadInputError(f"{quote(text)} is longer than {LONGEST_TEXT:,} characters.")
+    if "\0" in text:
+        raise BadInputError(f"{quote(text)} holds a NUL character, which cannot be stored.")
     if not text.isascii() and _SURROGATE.search(text):
         raise BadInputError(f"{quote(text)} holds half of a character.")
     return text
@@ -111,13 +128,13 @@ def read_texts(value: object) -> tuple[str, ...]:
 
 
 def read_time(value: object) -> float:
-    if isinstance(value, int | float) and not isinstance(value, bool):
+    if isinstance(value, _NUMBERS) and not isinstance(value, bool):
         return check_time(value, value)
     return parse_time(read_text(value))
 
 
-def _read_span(fields: Fields) -> tuple[float, float, float | None]:
-    first, last, moment = fields.get("start"), fields.get("end"), fields.get("time")
+def read_span(first: object, last: object, moment: object) -> tuple[float, float, float | None]:
+    """Return a row's start, end and time."""
     time = None if moment in (None, "") else read_time(moment)
     if time is not None and first in (None, "") and last in (None, ""):
         return time, time, time
@@ -138,4 +155,6 @@ def _read_score(value: object) -> float | None:
         score = math.nan
     if not math.isfinite(score):
         raise BadInputError(f"The score {quote(text)} is not a number.")
+    if abs(score) > _LARGEST_SCORE:
+        raise BadInputError(f"The score {quote(text)} is too large.")
     return score

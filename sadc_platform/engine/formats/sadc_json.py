@@ -5,14 +5,17 @@ from dataclasses import replace
 
 from sadc_platform.engine.formats.labels import Label, LabelFile
 from sadc_platform.engine.formats.periods import read_period
-from sadc_platform.engine.formats.rows import collect, details_of, make_label, numbered, read_object
+from sadc_platform.engine.formats.rows import collect, details_of, make_label, numbered, read_object, read_text
 from sadc_platform.engine.formats.text import encode_json
+from sadc_platform.engine.formats.times import LATEST_SECONDS
 
 
 def read(events: Sequence[object], *, duration: object = None, recording: object = None) -> LabelFile:
     found = collect("json", numbered("event", events), _read_event)
-    found = replace(found, recording=recording) if isinstance(recording, str) else found
-    return replace(found, duration=duration) if isinstance(duration, int | float) and 0 < duration < 1e9 else found
+    found = replace(found, recording=read_text(recording)) if isinstance(recording, str) else found
+    if isinstance(duration, int | float) and 0 < duration <= LATEST_SECONDS:
+        return replace(found, duration=float(duration))
+    return found
 
 
 def write(labels: Sequence[Label]) -> bytes:

@@ -1,17 +1,15 @@
 """Sportscode XML: instances with a code, a span and grouped labels."""
 
+import io
 import re
 from collections.abc import Iterator, Sequence
-from xml.etree.ElementTree import Element, ParseError, SubElement, indent, tostring
+from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from defusedxml import DefusedXmlException
-from defusedxml.ElementTree import fromstring
-
-from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.formats.labels import Label, LabelFile, NotLabelsError
 from sadc_platform.engine.formats.rows import collect, details_of, make_label, numbered
 from sadc_platform.engine.formats.text import NOT_IN_XML, encode
 from sadc_platform.engine.formats.times import is_time
+from sadc_platform.engine.formats.xml_elements import read_elements
 
 # Clubs have their own uses for groups called Time and Score.
 _GROUPS = {"side": "Team", "player": "Player", "time": "SADC time", "score": "SADC score"}
@@ -22,15 +20,8 @@ _AFTER_GROUP = ": "
 def read(text: str) -> LabelFile:
     if not re.search(r"<(?:\w+:)?ALL_INSTANCES\b", text, re.IGNORECASE):
         raise NotLabelsError("This is not Sportscode XML: it has no ALL_INSTANCES.")
-    try:
-        root = fromstring(text.lstrip())
-    except DefusedXmlException as error:
-        raise BadInputError("The XML declares entities, which are not read. Export it again without them.") from error
-    except ParseError as error:
-        raise BadInputError(f"The XML is damaged: {error}.") from error
-    for element in root.iter():
-        element.tag = element.tag.rpartition("}")[2].lower()
-    return collect("sportscode", numbered("instance", root.iter("instance")), _read_instance)
+    instances = read_elements(io.BytesIO(encode(text.lstrip())), "instance", encoding="utf-8")
+    return collect("sportscode", numbered("instance", instances), _read_instance)
 
 
 def write(labels: Sequence[Label]) -> bytes:
@@ -57,7 +48,7 @@ def _read_instance(instance: Element, place: str) -> Label:
         "note": instance.findtext("free_text"),
         "tags": tags,
     }
-    for label in instance.iterfind("label"):
+    for label in instance.findall("label"):
         group, text = label.findtext("group", "").strip(), label.findtext("text", "").strip()
         field = _FIELDS.get(group.casefold())
         if text and field and field not in fields:

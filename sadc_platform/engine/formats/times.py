@@ -25,15 +25,16 @@ _PLAIN_MARKS = str.maketrans("\u2019\u2032\u201d\u2212", "''\"-")
 
 def parse_time(text: str) -> float:
     """Read seconds (452, 452.5, 452,5), a clock (7:32, 1:07:32.5) or units (7m32s, 7'32")."""
-    if len(text) <= _LONGEST_TIME and text.isdecimal():
+    if len(text) <= _LONGEST_TIME and text.replace(".", "", 1).isdecimal():
         return check_time(float(text), text)
-    typed = " ".join(unicodedata.normalize("NFKC", text).translate(_PLAIN_MARKS).lower().split())
-    if not typed:
+    if not (text := text.strip()):
         raise BadInputError("A time is missing.")
-    seconds = _count_seconds(typed.removeprefix("-")) if len(typed) <= _LONGEST_TIME else None
+    # Normalising a long run of accents takes quadratic time.
+    typed = " ".join(unicodedata.normalize("NFKC", text[:_LONGEST_TIME]).translate(_PLAIN_MARKS).lower().split())
+    seconds = _count_seconds(typed.removeprefix("-")) if len(text) <= _LONGEST_TIME else None
     if seconds is None:
-        raise BadInputError(f"{quote(text.strip())} is not a time. Write seconds, m:ss or h:mm:ss.")
-    return check_time(-seconds if typed.startswith("-") else seconds, text.strip())
+        raise BadInputError(f"{quote(text)} is not a time. Write seconds, m:ss or h:mm:ss.")
+    return check_time(-seconds if typed.startswith("-") else seconds, text)
 
 
 def is_time(text: str) -> bool:

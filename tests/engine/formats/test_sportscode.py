@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from sadc_platform.engine.errors import BadInputError
@@ -25,3 +27,9 @@ def test_entities_are_refused(read):
 
 def test_a_character_that_xml_cannot_hold_is_replaced(read):
     assert read(write_labels([Label("a\x00b", 0, 1)], "sportscode")).labels[0].label == "a\ufffdb"
+
+
+def test_a_timeline_of_many_pieces_with_prefixed_tags_reads_whole(read):
+    labels = [Label("Gól", second, second + 1, note="é" * 50, tags=("a: b",)) for second in range(2000)]
+    written = write_labels(labels, "sportscode").decode().replace("UTF-8", "UTF-16")
+    assert read(re.sub(r"<(/?)(?=\w)", r"<\1s:", written).encode("utf-16")).labels == tuple(labels)

@@ -6,9 +6,10 @@ import pytest
 from openpyxl import Workbook, load_workbook
 
 from sadc_platform.engine.errors import BadInputError
-from sadc_platform.engine.formats import xlsx
+from sadc_platform.engine.formats import workbook as stored_workbook
 from sadc_platform.engine.formats.labels import Label
 from sadc_platform.engine.formats.registry import write_labels
+from tests.support.workbooks import pack, parts_with
 
 
 def workbook_with(start, end, number_format):
@@ -56,9 +57,24 @@ def test_text_is_never_a_formula():
 
 
 def test_a_workbook_that_unpacks_to_too_much_is_refused(read, monkeypatch):
-    monkeypatch.setattr(xlsx, "LARGEST_UNPACKED_BYTES", 10**6)
+    monkeypatch.setattr(stored_workbook, "LARGEST_UNPACKED_BYTES", 10**6)
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w", zipfile.ZIP_DEFLATED) as archive:
         archive.writestr("xl/workbook.xml", b" " * 2 * 10**6)
     with pytest.raises(BadInputError, match="unpacks to more than 1 MB"):
         read(content.getvalue())
+
+
+def test_a_sheet_as_other_programs_write_it(read):
+    """Prefixed tags, shared texts in runs, guides to pronunciation, formulas, and cells with gaps or no address."""
+    texts = "<si><t>label</t></si><si><r><t>Go</t></r><r><t>al_x005F_x0021_</t></r><rPh><t>gōru</t></rPh></si>"
+    rows = """
+        <x:row r="3"><x:c r="B3" t="s"><x:v>0</x:v></x:c><x:c r="D3" t="str"><x:f>A1</x:f><x:v>time</x:v></x:c></x:row>
+        <x:row><x:c s="1"/><x:c t="s"><x:v>1</x:v></x:c><x:c r="D4" s="1"><x:v>5.2314814814814811E-3</x:v></x:c></x:row>
+        <x:row><x:c r="B5" t="inlineStr"><x:is><x:t>Corner</x:t></x:is></x:c><x:c/><x:c><x:v>1.5E2</x:v></x:c></x:row>
+    """
+    found = read(pack(parts_with(rows, texts=texts)))
+    assert [(row.label, row.time, row.place) for row in found.labels] == [
+        ("Goal_x0021_", 452, "row 4"),
+        ("Corner", 150, "row 5"),
+    ]
