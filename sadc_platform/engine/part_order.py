@@ -30,6 +30,8 @@ _STAGES = (
     (0, re.compile(r"\b(?:warm ?up|pre ?match)\b")),
 )
 _PLAY = 1
+# As on a disk.
+_LONGEST_NAME = 255
 
 
 def guess_order(names: Sequence[str], created: Sequence[datetime | None] = ()) -> list[int]:
@@ -51,7 +53,7 @@ def guess_order(names: Sequence[str], created: Sequence[datetime | None] = ()) -
 
 def _words(name: str) -> str:
     """Reduce a name to lower-case words and numbers, with no suffix or accents."""
-    stem = re.sub(r"\.\w{2,4}$", "", name)
+    stem = re.sub(r"\.\w{2,4}$", "", name[-_LONGEST_NAME:])
     text = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", stem).casefold()
     text = "".join(letter for letter in unicodedata.normalize("NFKD", text) if not unicodedata.combining(letter))
     text = _GOPRO.sub(lambda found: f"gopro {found[2]} {found[1] or 0}", text)

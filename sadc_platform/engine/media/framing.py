@@ -13,6 +13,8 @@ _UNKNOWN_RIFF_SIZES = (range(1), range(2**31 - 2**16, 2**31 + 2**16), range(2**3
 
 # Some programs count the header in the size, or leave off the padding.
 _RIFF_SLACK_BYTES = 64
+# A long AVI has one for each gigabyte.
+_MOST_RIFF_CHUNKS = 10_000
 
 # What a packet of AAC or MP3 can hold, the usual one first.
 _PACKET_SAMPLES = (1024, 2048, 960, 1152, 576)
@@ -24,9 +26,10 @@ _OGG_OPENS_A_STREAM = 2
 def is_cut_off_riff(path: Source) -> bool:
     """Say whether a WAV or AVI file is smaller than it claims. A long AVI is several RIFF chunks in a row."""
     with path.open("rb") as file:
-        while (header := file.read(8)).startswith(b"RIFF"):
+        for _ in range(_MOST_RIFF_CHUNKS):
+            header = file.read(8)
             size = int.from_bytes(header[4:], "little")
-            if any(size in sizes for sizes in _UNKNOWN_RIFF_SIZES):
+            if not header.startswith(b"RIFF") or any(size in sizes for sizes in _UNKNOWN_RIFF_SIZES):
                 break
             file.seek(size + size % 2, os.SEEK_CUR)
         return file.tell() > size_of(path) + _RIFF_SLACK_BYTES

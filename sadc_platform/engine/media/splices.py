@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from itertools import islice
 from typing import IO
 
+from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.source import Source
 
 # Reading every table would mean reading the whole file. A change that is undone between two looks is missed.
@@ -19,6 +20,9 @@ _LONGEST_SEARCH_BYTES = 4_000_000
 _TABLES_IN_A_ROUND = 8
 _READ_BYTES = 2**16
 _LONGEST_TABLE_BYTES = 260
+# By chance, sound and picture hold a table's opening once in 16 MB.
+_MOST_FALSE_OPENINGS = 100
+MOST_SPLICES = 200
 
 _TABLE_OPENING = b"\x00\x02\xb0"
 _PACKET_HEADER_BYTES = 4
@@ -47,6 +51,10 @@ def find_splices(path: Source, stream_id: int) -> tuple[int, ...]:
             table, ids = changed, list(changed.kinds_by_id)
             stream_id = ids[min(place, len(ids) - 1)]
             splices.append(table.position)
+            if len(splices) > MOST_SPLICES:
+                raise BadInputError(
+                    f"The sound changes its format more than {MOST_SPLICES} times. Convert the file to MP4 first."
+                )
     return tuple(splices)
 
 
@@ -65,7 +73,7 @@ def _next_change(file: IO[bytes], current: _Table, stream_id: int) -> _Table | N
 
 
 def _tables(file: IO[bytes], start: int) -> Iterator[_Table]:
-    last_found = start
+    last_found, false_openings = start, 0
     while start < last_found + _LONGEST_SEARCH_BYTES:
         file.seek(start)
         if not (content := file.read(_READ_BYTES + _LONGEST_TABLE_BYTES)):
@@ -77,6 +85,8 @@ def _tables(file: IO[bytes], start: int) -> Iterator[_Table]:
             # MPEG's checksum is zlib's with the bits of each byte reversed.
             if zlib.crc32(section.translate(_BITS_REVERSED)) == 0xFFFFFFFF and (kinds_by_id := _streams(section)):
                 yield _Table(max(last_found - _PACKET_HEADER_BYTES, 0), section[3:5], kinds_by_id)
+            elif (false_openings := false_openings + 1) > _MOST_FALSE_OPENINGS:
+                return
         start += _READ_BYTES
 
 
