@@ -73,3 +73,8 @@ class CutList:
     @property
     def cuts(self) -> list[tuple[ListedClip, Cut]]:
         return [(clip, cut) for clip in self.clips for cut in clip.cuts]
+
+    @property
+    def sources(self) -> dict[Source, int]:
+        """Each source with its number, from 1 in the order of first use."""
+        return {source: number for number, source in enumerate(dict.fromkeys(cut.source for _, cut in self.cuts), 1)}

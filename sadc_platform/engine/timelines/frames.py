@@ -1,10 +1,7 @@
-"""Cuts as whole frames, in OpenTimelineIO's terms."""
+"""Cuts as whole frames."""
 
 from collections import Counter
 from fractions import Fraction
-
-from opentimelineio.opentime import RationalTime, TimeRange
-from opentimelineio.schema import Clip, ExternalReference, Timeline, Track
 
 from sadc_platform.engine.timelines.cut_list import Cut, CutList
 
@@ -24,16 +21,27 @@ def sequence_rate(cut_list: CutList) -> Fraction:
     return max(rates, key=rates.__getitem__, default=_RATE_FOR_SOUND)
 
 
-def to_clip(cut: Cut, rate: Fraction, *, name: str, url: str) -> Clip:
+def cut_frames(cut: Cut, rate: Fraction) -> range:
     first = round(cut.start * rate)
-    end = max(round(cut.end * rate), first + 1)
-    whole = _range(0, max(round(cut.source.duration * rate), end), rate)
-    return Clip(name, ExternalReference(url, whole), _range(first, end, rate))
+    return range(first, max(round(cut.end * rate), first + 1))
 
 
-def to_timeline(name: str, rate: Fraction, *tracks: Track) -> Timeline:
-    return Timeline(name, list(tracks), global_start_time=RationalTime(0, float(rate)))
+def source_frames(cut: Cut, rate: Fraction) -> range:
+    """Return all the frames of a cut's source. Rounding must not leave the cut outside them."""
+    return range(max(round(cut.source.duration * rate), cut_frames(cut, rate).stop))
 
 
-def _range(first: int, end: int, rate: Fraction) -> TimeRange:
-    return TimeRange(RationalTime(first, float(rate)), RationalTime(end - first, float(rate)))
+def is_drop_frame(rate: Fraction) -> bool:
+    return rate in (30 * _NTSC, 60 * _NTSC)
+
+
+def timecode(frame: int, rate: Fraction) -> str:
+    """Drop-frame timecode keeps up with the clock by skipping the first numbers of nine minutes in ten."""
+    per_second = round(rate)
+    if is_drop_frame(rate):
+        skipped = per_second // 15
+        tens, rest = divmod(frame, 600 * per_second - 9 * skipped)
+        frame += skipped * (9 * tens + max(rest - skipped, 0) // (60 * per_second - skipped))
+    seconds, frames = divmod(frame, per_second)
+    mark = ";" if is_drop_frame(rate) else ":"
+    return f"{seconds // 3600:02}:{seconds // 60 % 60:02}:{seconds % 60:02}{mark}{frames:02}"

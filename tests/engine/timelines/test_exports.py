@@ -1,5 +1,7 @@
 import csv
 import io
+import json
+import re
 from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate, pairwise
@@ -7,9 +9,8 @@ from urllib.parse import unquote
 from xml.etree.ElementTree import fromstring
 
 import av
-import opentimelineio as otio
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from kloppy import sportscode
 
@@ -18,6 +19,7 @@ from sadc_platform.engine.formats.times import parse_time
 from sadc_platform.engine.media.probe import probe
 from sadc_platform.engine.timelines.catalogue import TIMELINE_FORMATS, write_timeline
 from sadc_platform.engine.timelines.cut_list import Cut, CutList, ListedClip, Source
+from sadc_platform.engine.timelines.frames import timecode
 from tests.support.recordings import flash_and_beep
 
 RATES = [Fraction(25), Fraction(30000, 1001), Fraction(50), Fraction(60000, 1001)]
@@ -42,9 +44,13 @@ def frames(rate):
     return [(round(start * rate), round(end * rate)) for start, end in TIMES]
 
 
+def editors_library():
+    return pytest.importorskip("opentimelineio")
+
+
 def read_back(key, cut_list, rate=25):
     options = {"edl": ("cmx_3600", {"rate": float(rate)}), "otio": ("otio_json", {}), "fcpxml": ("fcpx_xml", {})}[key]
-    return otio.adapters.read_from_string(written(key, cut_list), options[0], **options[1])
+    return editors_library().adapters.read_from_string(written(key, cut_list), options[0], **options[1])
 
 
 def edges(track, unit):
@@ -61,6 +67,13 @@ def test_picture_and_sound_read_back_on_the_same_frames(key, rate):
         assert edges(track, lambda time: time.value) == frames(rate)
         assert track.duration().rate == float(rate)
         assert track.duration().value == sum(end - start for start, end in frames(rate))
+
+
+@pytest.mark.parametrize("rate", [*RATES, Fraction(24000, 1001)], ids=str)
+def test_timecode_is_opentimelineios(rate):
+    opentime = editors_library().opentime
+    for frame in (round(minute * 60 * rate) + near for minute in (*range(1, 22), 359) for near in range(-5, 6)):
+        assert timecode(frame, rate) == opentime.to_timecode(opentime.RationalTime(frame, float(rate)))
 
 
 @each_rate
@@ -201,3 +214,29 @@ def test_what_cannot_be_written_is_refused_with_its_cause(key, times, cause):
 @pytest.mark.parametrize("key", TIMELINE_FORMATS)
 def test_every_format_takes_sound_alone_and_no_text(key):
     assert written(key, reel(None, text=""))
+
+
+def events_in(key, content):
+    """Count the clips as a reader of the format would."""
+    if key in ("fcpxml", "sportscode"):
+        return len(fromstring(content).findall(".//asset-clip" if key == "fcpxml" else ".//instance"))
+    if key == "otio":
+        return len(json.loads(content)["tracks"]["children"][0]["children"])
+    if key == "csv":
+        header, *rows = csv.reader(io.StringIO(content, newline=""))
+        assert not any(cell.lstrip().startswith(tuple("=+-@")) for row in rows for cell in row)
+        return sum(len(row) == len(header) for row in rows)
+    event = {"edl": r"^\d", "webvtt": "-->|<", "youtube": r"\d:\d\d|<"}[key]
+    return sum(len(re.findall(event, line)) for line in content.splitlines())
+
+
+PIECES = [*"=@<>&\"',\r\n\0\x1b\x85\u2028\ud800\uffff%{}", "-->", "]]>", "002  X V C", " 1:23 ", "* FROM CLIP NAME: "]
+
+
+@settings(max_examples=25)
+@given(st.lists(st.sampled_from(PIECES), max_size=6).map("".join))
+def test_no_text_adds_or_removes_a_clip(text):
+    hostile = reel(times=[(0, 20)] * 3, text=text, file_name=text)
+    assert {key: events_in(key, written(key, hostile)) for key in TIMELINE_FORMATS} == dict.fromkeys(
+        TIMELINE_FORMATS, 3
+    )
