@@ -12,12 +12,13 @@ x-sadc: &sadc
     - path: .env
       required: false
   environment:
-    DATABASE_URL: postgres://sadc:${POSTGRES_PASSWORD:?Make one with openssl rand -hex 24}@postgres:5432/sadc
-    REDIS_URL: redis://redis:6379/0
+    SADC_DATA_DIR: /data
+    DATABASE_URL: ${DATABASE_URL:-postgres://sadc:${POSTGRES_PASSWORD}@postgres:5432/sadc}
+    REDIS_URL: ${REDIS_URL:-redis://redis:6379/0}
     SADC_PUBLIC_URL: ${SADC_PUBLIC_URL:?Such as https://sadc.example.org}
-    SADC_PROXIES: "1"
+    SADC_PROXIES: ${SADC_PROXIES:-1}
     # For Prometheus, which reads /metrics from inside the network.
-    SADC_ALLOWED_HOSTS: web
+    SADC_ALLOWED_HOSTS: web,${SADC_ALLOWED_HOSTS:-}
     SADC_LOG_LEVEL: ${SADC_LOG_LEVEL:-info}
   volumes:
     # Stays empty if SADC_S3_URL is set. The rest of /data is each container's own.
@@ -94,7 +95,7 @@ services:
     shm_size: 256mb
     environment:
       POSTGRES_USER: sadc
-      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD}
+      POSTGRES_PASSWORD: ${POSTGRES_PASSWORD:?Make one with openssl rand -hex 24}
     volumes:
       - database:/var/lib/postgresql/data
     healthcheck:

@@ -10,6 +10,19 @@ import environ
 from sadc_platform.data_folder import private_file
 from sadc_platform.engine.errors import BadInputError
 
+# Each end must notice soon if the other's machine vanishes. PostgreSQL would keep a lost one's locks for two hours.
+_SESSION_OPTIONS = (
+    "-c tcp_keepalives_idle=10 -c tcp_keepalives_interval=5 -c tcp_keepalives_count=3 -c tcp_user_timeout=30000"
+)
+_CONNECTION_OPTIONS = {
+    "connect_timeout": 5,
+    "keepalives_idle": 10,
+    "keepalives_interval": 5,
+    "tcp_user_timeout": 30_000,
+    # On macOS, looking for Kerberos credentials crashes a forked process.
+    "gssencmode": "disable",
+}
+
 
 def _url(name: str, schemes: tuple[str, ...], example: str) -> str:
     url = os.environ.get(name, "").strip()
@@ -27,9 +40,8 @@ def _url(name: str, schemes: tuple[str, ...], example: str) -> str:
 def database(data_folder: Path) -> dict[str, Any]:
     if url := _url("DATABASE_URL", ("postgres", "postgresql"), "postgres://user:password@host/sadc"):
         named: dict[str, Any] = environ.Env.db_url_config(url)
-        # Without these, a server that vanishes from the network is waited for until the kernel gives up.
-        patience = {"connect_timeout": 5, "keepalives_idle": 10, "keepalives_interval": 5, "tcp_user_timeout": 30_000}
-        options = patience | named.get("OPTIONS", {})
+        given = named.get("OPTIONS", {})
+        options = _CONNECTION_OPTIONS | given | {"options": f"{_SESSION_OPTIONS} {given.get('options', '')}".strip()}
         return named | {"CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True, "OPTIONS": options}
     return {
         "ENGINE": "django.db.backends.sqlite3",

@@ -18,6 +18,8 @@ def share_between_threads() -> None:
         wanted = connections.settings["default"]
         # A pool backs off for ever longer while the server is away, unless it gives up and starts afresh.
         wanted["OPTIONS"]["pool"] = {"min_size": 2, "max_size": POOL_CONNECTIONS, "timeout": 10, "reconnect_timeout": 2}
+        # Shorter than the wait for the pool, so that those who wait for one team's turn make way for the others.
+        wanted["OPTIONS"]["options"] += " -c lock_timeout=5s"
         wanted["CONN_MAX_AGE"] = 0
 
 

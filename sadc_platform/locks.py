@@ -7,10 +7,14 @@ from contextlib import contextmanager, suppress
 from typing import TextIO
 
 from django.conf import settings
-from django.db import DatabaseError, connection
+from django.db import DatabaseError, OperationalError, connection
 
 # Subjects share lock files, which can then stay for ever. Removing one that somebody is about to lock is a race.
 _FILES_OF_A_KIND = 64
+_LOCK_TIMED_OUT = "55P03"
+
+# Turns that a request has given up waiting for. Further ones do not queue for these, each holding a connection.
+_held_up: set[int] = set()
 
 
 def uses_postgresql() -> bool:
@@ -19,8 +23,18 @@ def uses_postgresql() -> bool:
 
 def take_turn(team_id: object) -> None:
     """Begin a transaction with this, and no other of the team's runs until it ends, as is always so in SQLite."""
-    if uses_postgresql():
-        _ask("pg_advisory_xact_lock", _key("team", team_id))
+    if not uses_postgresql():
+        return
+    key = _key("team", team_id)
+    if key in _held_up and not _ask("pg_try_advisory_xact_lock", key):
+        raise OperationalError("Another change to this team is taking long.")
+    _held_up.discard(key)
+    try:
+        _ask("pg_advisory_xact_lock", key)
+    except OperationalError as error:
+        if getattr(error.__cause__, "sqlstate", None) == _LOCK_TIMED_OUT:
+            _held_up.add(key)
+        raise
 
 
 @contextmanager

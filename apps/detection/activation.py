@@ -29,6 +29,8 @@ def check_usable(model: TrainedModel, team: Team) -> None:
 def activate(team: Team, model: TrainedModel | None) -> None:
     take_turn(team.id)
     if model:
+        # The lock makes a withdrawal wait for this, and then undo it.
+        TrainedModel.objects.filter(id=model.id).select_for_update(no_key=True).exists()
         check_usable(model, team)
     if model != active_model(team):
         Activation.objects.create(team=team, model=model)

@@ -14,6 +14,7 @@ import numpy as np
 from apps.jobs.spare_files import discard_folder
 from apps.matches.models import FeatureFile, Part, part_folder
 from sadc_platform.confinement import confined
+from sadc_platform.connections import release_while_waiting
 from sadc_platform.engine.detectors.hearing import Hearing
 from sadc_platform.engine.features.frames import Features, join_parts, lengthened
 from sadc_platform.engine.media.probe import Recording, probe
@@ -49,6 +50,7 @@ def tracks_of(part: Part) -> list[Track]:
 def stored_features(part_id: UUID | str, track: int, duration: float) -> Features:
     """Map the features into memory, so that only the frames that are looked at are read."""
     stored = FeatureFile.objects.get(part__id=part_id, track=track)
+    release_while_waiting()
     return lengthened(np.load(local_path(stored.file.name), mmap_mode="r"), duration)
 
 

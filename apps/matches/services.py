@@ -88,16 +88,17 @@ def fill_in_details(match: Match, others: Sequence[Match]) -> None:
     update_details(match, details)
 
 
-@transaction.atomic
 def choose_track(part: Part, track: int) -> None:
     """Analyse another of a file's sound tracks, and switch to it when that is done. Marks keep their places."""
-    take_turn(part.match.team_id)
     if not part.match.job.is_done:
         raise BadInputError("The match has not been analysed yet.")
     if not any(each.number == track and each.is_decodable for each in tracks_of(part)):
         raise BadInputError("The file has no such audio track, or it cannot be decoded.")
-    Part.objects.filter(id=part.id).update(wanted_track=None if track == part.track else track)
-    request_refresh(part.match)
+    with transaction.atomic():
+        take_turn(part.match.team_id)
+        part.refresh_from_db()
+        Part.objects.filter(id=part.id).update(wanted_track=None if track == part.track else track)
+        request_refresh(part.match)
 
 
 def request_refresh(match: Match) -> None:

@@ -3,6 +3,7 @@
 import errno
 import hashlib
 import re
+import threading
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from datetime import timedelta
@@ -20,18 +21,21 @@ from apps.matches.files import plain_file_name
 from apps.matches.models import Match, Part, Upload, UploadQuerySet, part_folder
 from apps.matches.room import NoSpaceError, check_quota, check_size, check_space
 from sadc_platform.confinement import confined
-from sadc_platform.connections import release_while_waiting
+from sadc_platform.connections import POOL_CONNECTIONS, release_while_waiting
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.media.admission import admit
 from sadc_platform.engine.media.errors import MediaFailedError
 from sadc_platform.engine.progress import Progress, ignore_progress
 from sadc_platform.locks import exclusive, take_turn
 from sadc_platform.stores import store
-from sadc_platform.stores.base import BLOCK_BYTES
+from sadc_platform.stores.base import BLOCK_BYTES, PiecesLostError, StoreError
 
 KEEP_UNTOUCHED = timedelta(days=7)
 
 _READ_BYTES = 256 * 2**10
+
+# An upload's lock keeps a database connection while the store works, and a slow store must not take them all.
+_places = threading.Semaphore(POOL_CONNECTIONS // 2)
 
 
 class WrongOffsetError(Exception):
@@ -121,18 +125,22 @@ def _read_piece(read: Callable[[int], bytes], size: int) -> bytes:
 @contextmanager
 def _holding(upload: Upload) -> Iterator[None]:
     """Let one request at a time work on an upload, whichever process or machine each has reached."""
+    release_while_waiting()
+    if not _places.acquire(timeout=30):
+        raise StoreError("Storing other uploads is taking too long.")
     try:
         with exclusive("upload", upload.id):
             upload.refresh_from_db()
             yield
-    except FileNotFoundError as error:
-        # What had arrived is gone, so the upload cannot be continued.
+    except PiecesLostError as error:
         discard(upload)
         raise Upload.DoesNotExist from error
     except OSError as error:
         if error.errno == errno.ENOSPC:
             raise NoSpaceError("The server's disk is full. Free some space, then continue the upload.") from error
         raise
+    finally:
+        _places.release()
 
 
 def finish_if_whole(upload: Upload) -> None:
@@ -143,7 +151,7 @@ def finish_if_whole(upload: Upload) -> None:
     with _holding(upload):
         if upload.match_id:
             return
-        store().seal(name)
+        store().seal(name, upload.size)
         try:
             recording = confined(admit, store().source(name), max_seconds=settings.MAX_MATCH_SECONDS)
         except BadInputError:

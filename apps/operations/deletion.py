@@ -84,6 +84,10 @@ def _downloads_holding(matches: MatchQuerySet) -> list[Download]:
 def delete_match(match: Match) -> None:
     """Delete a match, its clips and its files. Work on it stops. Models and reports keep their figures."""
     take_turn(match.team_id)
+    # Its parts may have gone to another match since it was read, and their files must stay.
+    if not Match.objects.filter(id=match.id).exists():
+        return
+    match = Match.objects.get(id=match.id)
     remove_match_from_reels(match)
     remove_downloads_holding(match)
     Job.objects.filter(inference__match=match).delete()

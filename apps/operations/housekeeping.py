@@ -7,7 +7,6 @@ from apps.annotations.consensus import refresh_stale
 from apps.annotations.importing.services import remove_abandoned_drafts
 from apps.jobs.courier import send_due_deliveries
 from apps.jobs.machine import forget_missing_processes
-from apps.jobs.spare_files import remove_spare_files
 from apps.jobs.sweeper import skip_back_off_if_messages_were_lost, sweep_jobs
 from apps.jobs.webhooks import forget_old_deliveries
 from apps.matches.models import Match
@@ -25,7 +24,6 @@ def sweep() -> None:
     discard_abandoned()
     remove_abandoned_drafts()
     remove_old_sound_copies()
-    remove_spare_files()
     forget_missing_processes()
     # Pages that show events take the vote themselves. This keeps the leaderboard and searches close behind.
     refresh_stale(Match.objects.all(), within_seconds=1, older_than=timedelta(seconds=10))

@@ -1,5 +1,6 @@
 """Which stored files the database knows of."""
 
+import re
 from collections.abc import Iterable
 from datetime import timedelta
 from pathlib import PurePosixPath
@@ -15,6 +16,9 @@ from sadc_platform.stores.base import Entry
 
 # Longer than any job's limit leaves between storing a file and naming it in a row.
 ORPHAN_AFTER = timedelta(days=3)
+
+# A bucket may also hold the operator's own files, or another installation's folder.
+_OURS = re.compile(r"(parts|reels|models|imports|datasets)/[0-9a-f-]{36}/")
 
 
 class Inventory:
@@ -35,7 +39,11 @@ class Inventory:
 
 def find_orphans() -> list[Entry]:
     """Return old files that nothing refers to, as are left when a database is put back to an earlier state."""
-    old = [entry for entry in store().entries() if entry.modified < timezone.now() - ORPHAN_AFTER]
+    old = [
+        entry
+        for entry in store().entries()
+        if _OURS.match(entry.name) and entry.modified < timezone.now() - ORPHAN_AFTER
+    ]
     # Uploads are read first, so that one which finishes meanwhile is found in one place or the other.
     arriving = set(map(part_folder, Upload.objects.unfinished().values_list("id", flat=True)))
     inventory = Inventory(apps.get_models())

@@ -6,7 +6,6 @@ import click
 from django.conf import settings
 
 from apps.accounts.models import Team
-from apps.jobs.spare_files import discard_file
 from apps.matches.uploads import start_unfinished_afresh
 from apps.operations.backup.manifest import Manifest
 from apps.operations.backup.restoring import restore_backup
@@ -17,6 +16,7 @@ from sadc_platform.cli.progress import progress_bar
 from sadc_platform.data_folder import secret_key
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.sizes import format_size
+from sadc_platform.stores import store
 
 
 def back_up(out: Path) -> None:
@@ -50,6 +50,6 @@ def list_orphans(*, delete: bool) -> None:
     for entry in orphans:
         click.echo(entry.name)
         if delete:
-            discard_file(entry.name)
+            store().delete(entry.name)
     outcome = "Deleted" if delete else "Nothing refers to"
     click.echo(f"{outcome} {len(orphans)} files, {format_size(sum(each.size for each in orphans))}.", err=True)

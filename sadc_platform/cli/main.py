@@ -240,7 +240,7 @@ def orphans(delete: bool) -> None:
     """List stored files that are over three days old and that nothing in the database refers to."""
     from sadc_platform.cli.database import open_database
 
-    open_database()
+    open_database(may_upgrade=False)
     from sadc_platform.cli.backup import list_orphans
 
     list_orphans(delete=delete)

@@ -5,15 +5,17 @@ import importlib
 import logging
 import os
 import sys
+import threading
 import time
 import warnings
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from wsgiref.types import StartResponse, WSGIApplication, WSGIEnvironment
 
 from django.conf import settings
 
 from apps.jobs.models import Queue
+from apps.jobs.spare_files import remove_spare_files
 from sadc_platform.confinement import confine
 from sadc_platform.connections import OUTAGE_ERRORS, share_between_threads, wait_for_database
 
@@ -89,6 +91,12 @@ def run_worker(queue: str) -> None:
 def run_sweeper() -> None:
     from apps.operations.housekeeping import sweep
 
+    # Apart, so that a slow store does not delay the rescue of jobs.
+    threading.Thread(target=_keep_sweeping, args=[remove_spare_files], daemon=True).start()
+    _keep_sweeping(sweep)
+
+
+def _keep_sweeping(sweep: Callable[[], None]) -> None:
     while True:
         try:
             sweep()

@@ -15,6 +15,10 @@ class StoreError(OSError):
     """The object store cannot be reached, or refuses. A missing file is a `FileNotFoundError` instead."""
 
 
+class PiecesLostError(Exception):
+    """The store does not hold all that it took of a file that is arriving, which so cannot be finished."""
+
+
 @dataclass(frozen=True)
 class Entry:
     name: str
@@ -52,5 +56,5 @@ class Store(Protocol):
     def append(self, name: str, offset: int, piece: bytes, *, ends_block: bool) -> bytes | None:
         """Durably add to a file that one writer is sending, within a block. Return the block if this ends it."""
 
-    def seal(self, name: str) -> None:
+    def seal(self, name: str, size: int) -> None:
         """Make a file readable once its last block is in. This may be repeated."""

@@ -1,15 +1,23 @@
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import IO, cast
 
-from sadc_platform.stores.base import BLOCK_BYTES, Entry, Readable
+from sadc_platform.stores.base import BLOCK_BYTES, Entry, PiecesLostError, Readable
 from sadc_platform.stores.bucket_file import TRANSFERS, BucketFile
 from sadc_platform.stores.s3 import s3
 
 # While a file is arriving, two objects stand beside it: the id of its multipart upload, and the bytes of a block that
 # is too short yet to be one of that upload's parts.
 _UPLOAD_ID, _OPEN_BLOCK = ".upload-id", ".open-block"
+
+
+@contextmanager
+def _as_lost() -> Iterator[None]:
+    try:
+        yield
+    except FileNotFoundError as error:
+        raise PiecesLostError from error
 
 
 class BucketStore:
@@ -57,16 +65,19 @@ class BucketStore:
     def append(self, name: str, offset: int, piece: bytes, *, ends_block: bool) -> bytes | None:
         key, (number, before) = self._prefix + name, divmod(offset, BLOCK_BYTES)
         # It holds more than was acknowledged if the last writer died before it could record its piece.
-        content = (self._get(key + _OPEN_BLOCK)[:before] if before else b"") + piece
+        with _as_lost():
+            content = (self._get(key + _OPEN_BLOCK)[:before] if before else b"") + piece
+        if len(content) < before + len(piece):
+            raise PiecesLostError
         if not ends_block:
             self._put(key + _OPEN_BLOCK, content)
             return None
-        upload_id = self._upload_id(key)
-        with s3() as client:
+        with _as_lost(), s3() as client:
+            upload_id = self._get(key + _UPLOAD_ID).decode() if number else self._upload_id(key)
             client.upload_part(Bucket=self._bucket, Key=key, UploadId=upload_id, PartNumber=number + 1, Body=content)
         return content
 
-    def seal(self, name: str) -> None:
+    def seal(self, name: str, size: int) -> None:
         key = self._prefix + name
         with suppress(FileNotFoundError), s3() as client:
             upload_id = self._get(key + _UPLOAD_ID).decode()
@@ -83,6 +94,9 @@ class BucketStore:
                     ]
                 },
             )
+        with _as_lost(), s3() as client:
+            if client.head_object(Bucket=self._bucket, Key=key)["ContentLength"] != size:
+                raise PiecesLostError
         self._remove(key + _OPEN_BLOCK)
         self._remove(key + _UPLOAD_ID)
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 
-from sadc_platform.stores.base import BLOCK_BYTES, Entry, Readable
+from sadc_platform.stores.base import BLOCK_BYTES, Entry, PiecesLostError, Readable
 
 
 @dataclass(frozen=True)
@@ -67,6 +67,7 @@ class DiskStore:
         if offset == 0:
             self._place_for(name).touch(mode=0o600)
             _sync(path.parent)
+        self.seal(name, offset)
         with path.open("r+b") as file:
             file.seek(offset)
             file.write(piece)
@@ -75,8 +76,9 @@ class DiskStore:
             file.seek(offset - offset % BLOCK_BYTES)
             return file.read(offset % BLOCK_BYTES) + piece if ends_block else None
 
-    def seal(self, name: str) -> None:
-        pass
+    def seal(self, name: str, size: int) -> None:
+        if not (path := self.root / name).exists() or path.stat().st_size < size:
+            raise PiecesLostError
 
     def _place_for(self, name: str) -> Path:
         for folder in reversed(Path(name).parents[:-1]):

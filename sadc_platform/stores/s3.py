@@ -24,8 +24,8 @@ _MISSING = ("404", "NoSuchKey", "NoSuchUpload")
 def _client() -> "S3Client":
     config = Config(
         connect_timeout=5,
-        read_timeout=60,
-        retries={"mode": "standard", "total_max_attempts": 4},
+        read_timeout=20,
+        retries={"mode": "standard", "total_max_attempts": 3},
         max_pool_connections=64,
         # Many stores other than Amazon's reject the checksums that boto3 would add of its own accord.
         request_checksum_calculation="when_required",

@@ -17,7 +17,8 @@ from apps.annotations.marks import save_work
 from apps.annotations.sharing import next_assignment
 from apps.highlights.editing import quick_reel
 from apps.highlights.sharing import share
-from apps.jobs.models import Webhook
+from apps.jobs.models import SpareFile, Webhook
+from apps.jobs.spare_files import remove_spare_files
 from apps.jobs.webhooks import ping
 from apps.matches.event_types import event_types
 from apps.matches.models import Part
@@ -49,7 +50,15 @@ def _empty_database_and_folders(transactional_db, settings):
 
 @pytest.fixture
 def stored_files():
-    return lambda: sorted(PurePath(entry.name) for entry in store().entries())
+    def names():
+        # Deleting from a bucket is the sweeper's work.
+        while django_settings.S3_URL and (before := SpareFile.objects.count()):
+            remove_spare_files()
+            if SpareFile.objects.count() == before:
+                break
+        return sorted(PurePath(entry.name) for entry in store().entries())
+
+    return names
 
 
 @pytest.fixture

@@ -38,6 +38,7 @@ def assert_one_whole_result(server, session, url, *, deaths):
     assert server.query("SELECT count(*) FROM detection_prediction") == [(1,)]
     assert server.query("SELECT count(*) FROM detection_predictedmoment WHERE score >= 0.5") == [(80,)]
     assert "Key moments" in session.get(url).text
+    wait_for(lambda: not server.query("SELECT id FROM jobs_sparefile"))
     assert sorted(name[-4:] for name in server.files()) == [".jpg", ".npy", ".wav"]
     wait_for(lambda: not list((server.data / "scratch").iterdir()))
 

@@ -66,7 +66,7 @@ def test_a_piece_that_was_stored_and_never_acknowledged_is_replaced(bucket):
     bucket.append("a/file", 4, b"lost and long", ends_block=False)
     assert bucket.append("a/file", 4, b"two", ends_block=True) == b"one two"
     for _ in range(2):
-        bucket.seal("a/file")
+        bucket.seal("a/file", 7)
     assert [(entry.name, bucket.local_path(entry.name).read_bytes()) for entry in bucket.entries()] == [
         ("a/file", b"one two")
     ]

@@ -3,9 +3,12 @@
 import re
 import signal
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 
+import psycopg
 import requests
 
+from sadc_platform import locks
 from tests.support.recordings import ffmpeg
 from tests.support.server import SADC, TEAM, Server, tus_metadata, wait_for
 
@@ -104,3 +107,22 @@ def test_plain_http_is_sent_to_https_and_metrics_are_only_for_the_inside(cluster
     assert (plain.status_code, plain.headers["Location"]) == (308, f"{cluster.url}/teams/a/?q=1")
     token = {"Authorization": f"Bearer {cluster.environment['SADC_METRICS_TOKEN']}"}
     assert cluster.new_session().get(f"{cluster.url}/metrics", headers=token).status_code == 404
+
+
+def test_a_team_whose_turn_is_held_is_told_to_try_again_and_holds_up_no_other_request(cluster):
+    def start_upload(_):
+        about = {"Upload-Length": "9", "Upload-Metadata": tus_metadata(filename="a.mp4")}
+        with cluster.new_session() as session:
+            session.cookies.update(cluster.session.cookies)
+            return session.post(
+                f"{cluster.url}/teams/{TEAM}/uploads/", headers={**cluster.session.headers, **TUS, **about}
+            ).status_code
+
+    [(team,)] = cluster.query("SELECT id FROM accounts_team")
+    with psycopg.connect(cluster.environment["DATABASE_URL"]) as holder, ThreadPoolExecutor(60) as pool:
+        holder.execute("SELECT pg_advisory_xact_lock(%s)", [locks._key("team", team)])
+        statuses = pool.map(start_upload, range(60))
+        wait_for(lambda: cluster.query("SELECT pid FROM pg_locks WHERE NOT granted"))
+        wait_for(cluster.is_healthy)
+        assert set(statuses) == {503}
+    assert start_upload(None) == 201

@@ -35,6 +35,6 @@ def test_a_deletion_waits_for_its_commit_outlasts_an_outage_and_takes_only_its_f
     with monkeypatch.context() as patched:
         patched.setattr(type(store()), "delete", away)
         discard_folder("reels/1")
-    assert len(stored_files()) == 3
+        assert len(stored_files()) == 3
     remove_spare_files()
     assert list(map(str, stored_files())) == ["reels/10/a.mp4"]

@@ -1,7 +1,7 @@
 import json
-import os
 import subprocess
 import sys
+import uuid
 from concurrent.futures import ThreadPoolExecutor
 from datetime import timedelta
 from io import BytesIO, StringIO
@@ -129,7 +129,8 @@ def test_a_missing_file_is_listed_and_a_name_outside_the_store_is_refused(match,
 def test_only_old_files_that_nothing_names_are_orphans(match, team, monkeypatch):
     receive(start_upload(team, None, file_name="next.mp4", size=9, details={}), 0, BytesIO(b"some").read)
     hear(match.layout()).cache["kept.npy"] = b"embeddings"
-    store().write("parts/gone/original.mp4", BytesIO(os.urandom(9)))
+    for name in (orphan := f"parts/{uuid.uuid4()}/original.mp4", f"staging/{orphan}", "backups/sadc.zip"):
+        store().write(name, BytesIO(b"content"))
     assert inventory.find_orphans() == []
     monkeypatch.setattr(inventory, "ORPHAN_AFTER", timedelta(minutes=-1))
-    assert [entry.name for entry in inventory.find_orphans()] == ["parts/gone/original.mp4"]
+    assert [entry.name for entry in inventory.find_orphans()] == [orphan]

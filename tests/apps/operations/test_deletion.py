@@ -18,8 +18,10 @@ from apps.detection.activation import activate, active_model, set_offered
 from apps.jobs import services as jobs
 from apps.jobs.models import Job, Status
 from apps.matches.event_types import event_types
+from apps.matches.models import Match
 from apps.matches.uploads import receive, start_upload
-from apps.operations.deletion import delete_team
+from apps.operations.arranging import join_matches
+from apps.operations.deletion import delete_match, delete_team
 from apps.training.datasets import set_sharing
 from apps.training.downloads import request_download
 from apps.training.models import Download
@@ -139,3 +141,14 @@ def test_the_last_admin_of_a_team_or_of_the_site_is_told_what_to_do_first(admin,
     for client in (fan, admin):
         client.post("/account/delete/")
     assert list(User.objects.filter(is_deleted=False)) == [site_admin.user]
+
+
+def test_deleting_a_match_that_was_joined_to_another_meanwhile_takes_none_of_its_files(
+    add_match, team, season, stored_files
+):
+    kept, gone = (add_match(team, path) for path in list(season)[:2])
+    as_read = Match.objects.prefetch_related("parts").get(id=gone.id)
+    join_matches(kept, [gone])
+    files = stored_files()
+    delete_match(as_read)
+    assert (stored_files(), Match.objects.get().parts.count()) == (files, 2)

@@ -192,3 +192,12 @@ def test_cancelling_while_a_piece_is_being_written_is_no_server_error(admin, con
     monkeypatch.setattr(type(store()), "append", cancel_meanwhile)
     assert patch(admin, create(admin, len(content))["Location"], 0, content).status_code == 404
     assert (Match.objects.count(), stored_files()) == (0, [])
+
+
+@pytest.mark.parametrize("offset", [1000, BLOCK_BYTES])
+def test_an_upload_whose_beginning_was_lost_is_never_taken_for_whole(admin, offset, stored_files):
+    url = create(admin, offset + 9)["Location"]
+    patch(admin, url, 0, bytes(offset))
+    store().delete("parts/")
+    assert patch(admin, url, offset, bytes(9)).status_code == 404
+    assert (Upload.objects.count(), stored_files()) == (0, [])
