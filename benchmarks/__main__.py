@@ -5,10 +5,12 @@ import sys
 from benchmarks.accuracy import accuracy, model_accuracy
 from benchmarks.annotating import consensus, fans, imports
 from benchmarks.api import api
+from benchmarks.cluster_load import crowd
 from benchmarks.commands import detect, formats, reel
 from benchmarks.pages import pages
 from benchmarks.rendering import rendering
 from benchmarks.scale import scale
+from benchmarks.sizing import sizing
 from benchmarks.training import inference, training
 
 BENCHMARKS = {
@@ -27,6 +29,8 @@ BENCHMARKS = {
         training,
         inference,
         api,
+        crowd,
+        sizing,
         scale,
     )
 }

@@ -13,7 +13,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import numpy as np
-import requests
 
 from benchmarks import inputs
 from benchmarks.measuring import print_table, warm
@@ -38,7 +37,7 @@ def open_match(path):
 
 class Fan:
     def __init__(self, server, link, name):
-        self.server, self.session, self.random = server, requests.Session(), random.Random(name)
+        self.server, self.session, self.random = server, server.new_session(), random.Random(name)
         self.session.get(link)
         self.read(self.post(link, data={"name": name}))
 
@@ -73,7 +72,7 @@ class Fan:
 
     def stream(self, is_over):
         """Fetch the picture at twice its rate, as a fan who plays at 2x does, after a first 6 MB at once."""
-        session, began, fetched = requests.Session(), time.monotonic(), 0
+        session, began, fetched = self.server.new_session(), time.monotonic(), 0
         session.cookies.update(self.session.cookies)
         first = int(self.data["span"][0] * VIDEO_BYTES_PER_SECOND * 0.9)
         while not is_over():
