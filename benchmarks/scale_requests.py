@@ -60,8 +60,15 @@ class Requests:
     def __init__(self):
         self.match = match = Match.objects.filter(labelling__is_open=True).order_by("-duration", "created_at")[0]
         held = Assignment.objects.filter(stretch__part__match=match).order_by("stretch__start", "user__name")[0]
-        admin, link, delivery = User.objects.get(email__isnull=False), ShareLink.objects.get(), Delivery.objects.get()
+        admin, link, delivery = (
+            User.objects.get(email="admin@example.org"),
+            ShareLink.objects.get(),
+            Delivery.objects.get(),
+        )
         self.admin_user, self.admin, self.fan = admin, _client(admin), _client(held.user)
+        self.site_admin = _client(
+            User.objects.get_or_create(email="site@example.org", is_superuser=True, is_staff=True)[0]
+        )
         self.report, self.fine_report = (Report.objects.filter(window_seconds=each)[0] for each in (60, 2))
         self.reel, part = Reel.objects.get(title="Season"), match.parts.get()
         rows = {
@@ -77,7 +84,15 @@ class Requests:
         self.ids = {name: row.pk for name, row in rows.items()} | {"team": match.team.slug}
         self.arguments = {f"{name}_id": value for name, value in self.ids.items()} | {
             **{"slug": match.team.slug, "token": link.token, "name": "precision-recall", "key": "fcpxml"},
-            **{"version": "any", "level": 0, "index": 0, "uidb36": "1"},
+            **{
+                "version": "any",
+                "level": 0,
+                "index": 0,
+                "uidb36": "1",
+                "app_label": "accounts",
+                "content_type_id": 0,
+                "object_id": match.team_id,
+            },
         }
         self.routes = dict(_routes(get_resolver()))
 
@@ -97,7 +112,8 @@ class Requests:
     def reads(self):
         """Routes that take no GET, or need a row that the team lacks, are refused and then left out."""
         for route in self.routes:
-            client = self.fan if route in ("stretch", "api:stretch-detail", "api:stretch-list") else self.admin
+            client = self.site_admin if route.startswith(("admin:", "new_team")) else self.admin
+            client = self.fan if route in ("stretch", "api:stretch-detail", "api:stretch-list") else client
             yield Asked(route, client, self.url(route), may_be_refused=True)
         compared = "&".join(f"report={each.id}" for each in Report.objects.filter(window_seconds=60))
         for route, query in (
@@ -153,5 +169,8 @@ class Requests:
             ("make_reel", {"length_seconds": 180, "min_score": 0.5}),
             ("new_reel", {"season": "0", "length_seconds": 1800}),
             ("render_reel", {}),
+            ("delete_match", {}),
         ):
             yield Asked(f"POST {route}", self.admin, self.url(route), body)
+        applied = self.url("remove_import", import_id=LabelImport.objects.get(is_applied=True).id)
+        yield Asked("POST remove_import", self.admin, applied, {})

@@ -14,7 +14,7 @@ from apps.highlights.choosing import MOMENTS, Wanted, best_clips, find_candidate
 from apps.highlights.clips import SHORTEST_CLIP_SECONDS, MatchClip, laid_out, store_clips
 from apps.highlights.models import Reel, ReelClip, Render
 from apps.highlights.plans import plan_of
-from apps.highlights.rendering import remove_render, request_render
+from apps.highlights.rendering import remove_renders, request_render
 from apps.jobs.models import UNFINISHED, Job, Status
 from apps.jobs.spare_files import discard_folder
 from apps.matches.models import Match
@@ -120,9 +120,14 @@ def _clip(number: int, values: Mapping[str, Any], matches: Mapping[UUID, Match])
 @transaction.atomic
 def delete_reel(reel: Reel) -> None:
     take_turn(reel.team_id)
-    discard_folder(reel.folder)
-    Job.objects.filter(render__reel=reel).delete()
-    reel.delete()
+    _delete_reels([reel])
+
+
+def _delete_reels(reels: Sequence[Reel]) -> None:
+    for reel in reels:
+        discard_folder(reel.folder)
+    Job.objects.filter(render__reel__in=reels).delete()
+    Reel.objects.filter(id__in=[reel.id for reel in reels]).delete()
 
 
 def reels_showing(match: Match) -> Sequence[Reel]:
@@ -131,15 +136,12 @@ def reels_showing(match: Match) -> Sequence[Reel]:
 
 def remove_match_from_reels(match: Match) -> None:
     """Take a match's clips out of every reel, with each file that shows them. A reel that is left empty goes too."""
-    reels = {*reels_showing(match), *match.reels.all()}
+    reels = Reel.objects.filter(id__in=list(Reel.objects.showing(match.id).values_list("id", flat=True)))
     for part in match.parts.all():
-        for render in Render.objects.filter(reel__team=match.team, plan__icontains=str(part.id)):
-            remove_render(render)
+        remove_renders(Render.objects.filter(reel__team=match.team, plan__icontains=str(part.id)))
     ReelClip.objects.filter(part__match=match).delete()
-    Reel.objects.filter(id__in=[reel.id for reel in reels]).update(version=F("version") + 1)
-    for reel in reels:
-        if not ReelClip.objects.filter(reel=reel).exists():
-            delete_reel(reel)
+    reels.update(version=F("version") + 1)
+    _delete_reels(list(reels.filter(clips=None)))
 
 
 def choose_missing_clips(render: Render) -> None:

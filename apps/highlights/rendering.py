@@ -1,11 +1,13 @@
 """Ask for a reel or a single clip as a file, and keep only the files that are still wanted."""
 
+from collections.abc import Iterable
+
 from django.db import transaction
 
 from apps.highlights.clips import clips_of
 from apps.highlights.models import Reel, Render
 from apps.highlights.plans import Plan, plan_of
-from apps.jobs.models import STOPPED, JobKind, Queue, WebhookEvent
+from apps.jobs.models import STOPPED, Job, JobKind, Queue, WebhookEvent
 from apps.jobs.services import enqueue
 from apps.jobs.spare_files import discard_file
 from apps.jobs.webhooks import announce
@@ -47,8 +49,9 @@ def request_render(reel: Reel, *, only_clip: int | None = None) -> Render:
         earlier = list(Render.objects.filter(reel=reel, is_single_clip=is_single_clip).select_related("job"))
         render = next((each for each in earlier if each.plan == plan and each.job.status not in STOPPED), None)
         others = [each for each in earlier if each != render]
-        for spare in others[SINGLE_CLIPS_KEPT - 1 :] if is_single_clip else [each for each in others if not each.file]:
-            remove_render(spare)
+        remove_renders(
+            others[SINGLE_CLIPS_KEPT - 1 :] if is_single_clip else [each for each in others if not each.file]
+        )
         if render is None:
             job = enqueue(RENDER, reel.team, reel.id)
             render = Render.objects.create(job=job, reel=reel, plan=plan, is_single_clip=is_single_clip)
@@ -60,11 +63,12 @@ def record_render(render: Render, rendered: Rendered, *, name: str, size: int) -
     render.why_reencoded, render.starts = rendered.why_reencoded or "", [clip.start for clip in rendered.clips]
     render.save()
     if not render.is_single_clip:
-        for older in Render.objects.filter(reel=render.reel, is_single_clip=False).exclude(pk=render.pk):
-            remove_render(older)
+        remove_renders(Render.objects.filter(reel=render.reel, is_single_clip=False).exclude(pk=render.pk))
         announce(render.reel.team, WebhookEvent.REEL_READY, reel=render.reel_id)
 
 
-def remove_render(render: Render) -> None:
-    discard_file(render.file.name)
-    render.job.delete()
+def remove_renders(renders: Iterable[Render]) -> None:
+    renders = list(renders)
+    for render in renders:
+        discard_file(render.file.name)
+    Job.objects.filter(id__in=[render.job_id for render in renders]).delete()

@@ -35,8 +35,13 @@ class Confusion:
 
     @classmethod
     def by_group(cls, is_event: BoolArray, is_predicted: BoolArray, groups: np.ndarray, count: int) -> list[Self]:
-        counts = np.bincount(4 * groups + cell_numbers(is_event, is_predicted), minlength=4 * count)
-        return [cls(*row) for row in counts.reshape(-1, 4).tolist()]
+        """Count each group's windows. `groups` holds each window's, in rising order."""
+        # Nearly all windows are rightly quiet, so only the others are sorted into cells.
+        others = np.flatnonzero(is_event | is_predicted)
+        cells = 4 * groups[others] + cell_numbers(is_event[others], is_predicted[others])
+        counts = np.bincount(cells, minlength=4 * count).reshape(-1, 4)
+        counts[:, CELLS.index("tn")] = np.diff(np.searchsorted(groups, np.arange(count + 1))) - counts.sum(axis=1)
+        return [cls(*row) for row in counts.tolist()]
 
     @classmethod
     def total(cls, several: Iterable["Confusion"]) -> Self:

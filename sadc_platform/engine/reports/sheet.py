@@ -70,8 +70,8 @@ class Sheet:
     def scores(self, name: str) -> FloatArray:
         if name == NEVER:
             return np.zeros(len(self.is_event))
-        scores: FloatArray = np.concatenate([each[name] for each in self._scores])[self._is_watched]
-        return scores
+        scores: FloatArray = np.concatenate([each[name] for each in self._scores])
+        return scores if len(scores) == len(self.is_event) else scores[self._is_watched]
 
     def result(self, name: str, title: str, threshold: float = DEFAULT_MIN_SCORE) -> Result:
         scores = self.scores(name)
