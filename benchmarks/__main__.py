@@ -7,6 +7,7 @@ from benchmarks.annotating import consensus, fans, imports
 from benchmarks.api import api
 from benchmarks.cluster_load import crowd
 from benchmarks.commands import detect, formats, reel
+from benchmarks.label_files import label_files
 from benchmarks.pages import pages
 from benchmarks.rendering import rendering
 from benchmarks.scale import scale
@@ -29,6 +30,7 @@ BENCHMARKS = {
         training,
         inference,
         api,
+        label_files,
         crowd,
         sizing,
         scale,

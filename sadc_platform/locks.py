@@ -23,14 +23,22 @@ def uses_postgresql() -> bool:
 
 def take_turn(team_id: object) -> None:
     """Begin a transaction with this, and no other of the team's runs until it ends, as is always so in SQLite."""
-    if not uses_postgresql():
-        return
-    key = _key("team", team_id)
-    if key in _held_up and not _ask("pg_try_advisory_xact_lock", key):
+    if uses_postgresql():
+        _wait_for_turn(_key("team", team_id), "lock")
+
+
+def share_turn(team_id: object, person_id: object) -> None:
+    """For a transaction that writes only one person's rows. It runs beside other people's, and beside no other."""
+    if uses_postgresql():
+        _wait_for_turn(_key("team", team_id), "lock_shared", f", pg_advisory_xact_lock({_key('person', person_id)})")
+
+
+def _wait_for_turn(key: int, kind: str, further_locks: str = "") -> None:
+    if key in _held_up and not _ask(f"pg_try_advisory_xact_{kind}({key})"):
         raise OperationalError("Another change to this team is taking long.")
     _held_up.discard(key)
     try:
-        _ask("pg_advisory_xact_lock", key)
+        _ask(f"pg_advisory_xact_{kind}({key}){further_locks}")
     except OperationalError as error:
         if getattr(error.__cause__, "sqlstate", None) == _LOCK_TIMED_OUT:
             _held_up.add(key)
@@ -46,18 +54,18 @@ def exclusive(kind: str, subject: object = "") -> Iterator[None]:
             fcntl.flock(file, fcntl.LOCK_EX)
             yield
         return
-    _ask("pg_advisory_lock", key)
+    _ask(f"pg_advisory_lock({key})")
     try:
         yield
     finally:
         with suppress(DatabaseError):
-            _ask("pg_advisory_unlock", key)
+            _ask(f"pg_advisory_unlock({key})")
 
 
 def is_held_elsewhere(kind: str) -> bool:
     key = _key(kind, "")
     if uses_postgresql():
-        return not _ask("pg_try_advisory_xact_lock_shared", key)
+        return not _ask(f"pg_try_advisory_xact_lock_shared({key})")
     with _lock_file(kind, key) as file, suppress(BlockingIOError):
         fcntl.flock(file, fcntl.LOCK_SH | fcntl.LOCK_NB)
         return False
@@ -68,9 +76,9 @@ def _key(kind: str, subject: object) -> int:
     return int.from_bytes(hashlib.sha256(f"sadc {kind} {subject}".encode()).digest()[:8], signed=True)
 
 
-def _ask(function: str, key: int) -> bool:
+def _ask(calls: str) -> bool:
     with connection.cursor() as cursor:
-        cursor.execute(f"SELECT {function}(%s)", [key])
+        cursor.execute(f"SELECT {calls}")
         return bool(cursor.fetchone()[0])
 
 

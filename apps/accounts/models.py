@@ -110,7 +110,7 @@ class Team(models.Model):
         )
 
     def allows(self, user: User | AnonymousUser, role: Role) -> bool:
-        return Team.objects.for_user(user, role).filter(id=self.id).exists()
+        return isinstance(user, User) and self.role_of(user) in role.and_above()
 
 
 class MembershipQuerySet(TeamScoped["Membership"]):

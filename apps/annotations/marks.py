@@ -6,6 +6,7 @@ from typing import Any
 
 from django import forms
 from django.db import transaction
+from django.utils import timezone
 
 from apps.accounts.models import Role, User
 from apps.annotations.coverage import add_coverage
@@ -17,7 +18,7 @@ from apps.matches.models import Match
 from apps.matches.retiming import Retiming
 from sadc_platform.engine.errors import BadFieldError, BadInputError
 from sadc_platform.engine.spans import Span, within
-from sadc_platform.locks import take_turn
+from sadc_platform.locks import share_turn
 
 MOST_MARKS_IN_A_STRETCH = 500
 
@@ -60,7 +61,7 @@ def save_work(
             refused[str(sent.get("id"))] = error
 
     with transaction.atomic():
-        take_turn(match.team_id)
+        share_turn(match.team_id, user.id)
         is_locked = assignment is not None and not _keep_alive(assignment)
         has_changed = False
         for row in rows:
@@ -90,11 +91,8 @@ def _is_seconds(value: object) -> bool:
 
 def _keep_alive(assignment: Assignment) -> bool:
     """Note that its holder is still at work, unless they have finished and seen the others' marks."""
-    assignment.refresh_from_db(fields=["state"], from_queryset=Assignment.objects.select_for_update())
-    if assignment.state == Assignment.State.FINISHED:
-        return False
-    assignment.save(update_fields=["active_at"])
-    return True
+    unfinished = Assignment.objects.filter(id=assignment.id).exclude(state=Assignment.State.FINISHED)
+    return bool(unfinished.update(active_at=timezone.now()))
 
 
 def _store(row: Mark, match: Match, *, is_locked: bool) -> bool:

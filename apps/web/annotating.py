@@ -4,6 +4,7 @@ from typing import Any
 from uuid import UUID
 
 from django.contrib import messages
+from django.db.models import prefetch_related_objects
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -29,7 +30,7 @@ from sadc_platform.engine.spans import Span, within
 
 def _own_assignment(request: Request, assignment_id: UUID) -> Assignment:
     theirs = Assignment.objects.for_user(request.user, Role.FAN).filter(user=request.user)
-    return get_object_or_404(theirs.select_related("stretch__part"), id=assignment_id)
+    return get_object_or_404(theirs.select_related("stretch__part__match__team"), id=assignment_id)
 
 
 def _if_still_open(request: Request, assignment: Assignment) -> Match | None:
@@ -137,5 +138,5 @@ def save_match_work(request: Request, sent: dict[str, Any], match_id: UUID) -> d
 def save_stretch_work(request: Request, sent: dict[str, Any], assignment_id: UUID) -> dict[str, Any]:
     """Works after the match is closed too, so that marks made offline are not lost."""
     assignment = _own_assignment(request, assignment_id)
-    matches = Match.objects.select_related("team").prefetch_related("parts")
-    return _save(request, sent, matches.get(id=assignment.stretch.part.match_id), assignment)
+    prefetch_related_objects([match := assignment.stretch.part.match], "parts")
+    return _save(request, sent, match, assignment)
