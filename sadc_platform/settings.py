@@ -177,7 +177,13 @@ SPECTACULAR_SETTINGS = {
     "SCHEMA_PATH_PREFIX": "/api/v1",
     "SWAGGER_UI_DIST": "SIDECAR",
     "SWAGGER_UI_FAVICON_HREF": "/static/logo.svg",
-    "SWAGGER_UI_SETTINGS": {"deepLinking": True, "docExpansion": "none", "validatorUrl": None},
+    "SWAGGER_UI_SETTINGS": {
+        "deepLinking": True,
+        "docExpansion": "none",
+        "validatorUrl": None,
+        # Its colours have too little contrast.
+        "syntaxHighlight": False,
+    },
     "POSTPROCESSING_HOOKS": ["apps.api.schema.describe_errors", "apps.api.schema.describe_resources"],
 }
 

@@ -54,6 +54,9 @@ class _ChangeOnly(admin.ModelAdmin[Any]):
     show_facets = admin.ShowFacets.NEVER
     list_per_page = 50
 
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        return super().changelist_view(request, {"title": str(self.opts.verbose_name_plural).capitalize()})
+
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
 

@@ -5,7 +5,7 @@ from playwright.sync_api import expect
 
 from tests.support.chromium import CLUB_HOST, NAME_THE_PLAYER, signed_in_context
 from tests.support.recordings import ffmpeg
-from tests.support.server import Server, wait_for
+from tests.support.server import wait_for
 
 PHONE = {"viewport": {"width": 390, "height": 760}, "has_touch": True, "is_mobile": True}
 
@@ -41,78 +41,71 @@ def join(browser, link, name, **device):
     return page
 
 
-def test_three_fans_at_once_one_on_a_phone_over_plain_http_and_one_offline(browser, match_video, tmp_path):
-    server = Server(tmp_path)
-    server.environment["SADC_ALLOWED_HOSTS"] = CLUB_HOST
-    with server:
-        session = server.set_up()
-        url = server.upload(session, ffmpeg(tmp_path / "cup.mp4", "-ss 30 -t 90 -i", match_video, "-c copy"))
-        wait_for(lambda: "Key moments" in session.get(url).text)
-        analyst = signed_in_context(browser, server, session).new_page()
-        analyst.goto(f"{url}fans/")
-        analyst.get_by_role("button", name="Open to fans").click()
-        link = analyst.get_by_label("Link", exact=True).input_value()
+def test_three_fans_at_once_one_on_a_phone_over_plain_http_and_one_offline(browser, site, match_video, tmp_path):
+    url = site.upload(site.session, ffmpeg(tmp_path / "cup.mp4", "-ss 30 -t 90 -i", match_video, "-c copy"))
+    wait_for(lambda: "Key moments" in site.session.get(url).text)
+    analyst = signed_in_context(browser, site, site.session).new_page()
+    analyst.goto(f"{url}fans/")
+    analyst.get_by_role("button", name="Open to fans").click()
+    link = analyst.get_by_label("Link", exact=True).input_value()
 
-        desk, flaky = (join(browser, link, name) for name in ("Desk", "Flaky"))
-        phone = join(browser, link.replace("127.0.0.1", CLUB_HOST), "Phone", **PHONE)
-        assert phone.evaluate("isSecureContext") is False
-        expect(analyst.get_by_text("Phone, 0:00 to 1:30")).to_be_visible()
-        expect(phone.get_by_role("button", name="Red card")).to_be_in_viewport()
+    desk, flaky = (join(browser, link, name) for name in ("Desk", "Flaky"))
+    phone = join(browser, link.replace("127.0.0.1", CLUB_HOST), "Phone", **PHONE)
+    assert phone.evaluate("isSecureContext") is False
+    expect(analyst.get_by_text("Phone, 0:00 to 1:30")).to_be_visible()
+    expect(phone.get_by_role("button", name="Red card")).to_be_in_viewport()
 
-        # The first of Flaky's marks arrives, but its reply is lost.
-        go_to(flaky, 15)
-        flaky.route("**/work*", lambda route: (route.fetch(), route.abort()))
-        flaky.keyboard.press("g")
-        expect(flaky.locator("#save-status")).to_contain_text("No connection")
-        flaky.unroute_all(behavior="wait")
-        go_to(flaky, 81)
-        flaky.context.set_offline(True)
-        flaky.keyboard.press("a")
-        expect(flaky.locator("#save-status")).to_contain_text("kept on this device")
+    # The first of Flaky's marks arrives, but its reply is lost.
+    go_to(flaky, 15)
+    flaky.route("**/work*", lambda route: (route.fetch(), route.abort()))
+    flaky.keyboard.press("g")
+    expect(flaky.locator("#save-status")).to_contain_text("No connection")
+    flaky.unroute_all(behavior="wait")
+    go_to(flaky, 81)
+    flaky.context.set_offline(True)
+    flaky.keyboard.press("a")
+    expect(flaky.locator("#save-status")).to_contain_text("kept on this device")
 
-        for seconds, key in ((13, "g"), (50, "c"), (80, "a")):
-            go_to(desk, seconds)
-            desk.keyboard.press(key)
-        go_to(phone, 14)
-        phone.get_by_role("button", name="Goal", exact=True).tap()
-        expect(listed(phone)).to_have_text(["Goal"])
+    for seconds, key in ((13, "g"), (50, "c"), (80, "a")):
+        go_to(desk, seconds)
+        desk.keyboard.press(key)
+    go_to(phone, 14)
+    phone.get_by_role("button", name="Goal", exact=True).tap()
+    expect(listed(phone)).to_have_text(["Goal"])
 
-        # Still cut off from saving, Flaky reloads.
-        flaky.route("**/work*", lambda route: route.abort())
-        flaky.context.set_offline(False)
-        flaky.reload()
-        expect(listed(flaky)).to_have_text(["Goal", "Goal attempt"])
-        flaky.unroute_all(behavior="wait")
+    # Still cut off from saving, Flaky reloads.
+    flaky.route("**/work*", lambda route: route.abort())
+    flaky.context.set_offline(False)
+    flaky.reload()
+    expect(listed(flaky)).to_have_text(["Goal", "Goal attempt"])
+    flaky.unroute_all(behavior="wait")
 
-        fans = (desk, flaky, phone)
-        for page in fans:
-            go_to(page, 0)
-            page.evaluate("player.playbackRate = 12")
-            page.get_by_role("button", name="Finish stretch").click()
-            expect(page.get_by_text("the rest is playing now")).to_be_visible()
-        for page in fans:
-            expect(page.locator("#watched-share")).to_have_text(re.compile(r"^(9[5-9]|100)%"))
-            page.get_by_role("button", name="Finish stretch").click()
-            expect(page.get_by_text("Thank you!")).to_be_visible()
-        expect(phone.locator("#verdict")).to_have_text("You marked 1 of the 2 agreed so far.")
-        expect(analyst.locator(".coverage b")).to_have_text(["3 of 3"])
-        assert server.query("SELECT count(*) FROM annotations_mark") == [(6,)]
+    fans = (desk, flaky, phone)
+    for page in fans:
+        go_to(page, 0)
+        page.evaluate("player.playbackRate = 12")
+        page.get_by_role("button", name="Finish stretch").click()
+        expect(page.get_by_text("the rest is playing now")).to_be_visible()
+    for page in fans:
+        expect(page.locator("#watched-share")).to_have_text(re.compile(r"^(9[5-9]|100)%"))
+        page.get_by_role("button", name="Finish stretch").click()
+        expect(page.get_by_text("Thank you!")).to_be_visible()
+    expect(phone.locator("#verdict")).to_have_text("You marked 1 of 2 agreed so far.")
+    expect(analyst.locator(".coverage b")).to_have_text(["3 of 3"])
+    assert site.query("SELECT count(*) FROM annotations_mark WHERE NOT is_trusted") == [(6,)]
 
-        analyst.get_by_role("link", name="Adjudicate").click()
-        expect(analyst.locator(".occurrence")).to_have_text(
-            ["0:14Goal3 of 3", "0:50CornerDisputed · 1 of 3", "1:20Goal attempt2 of 3"]
-        )
-        analyst.keyboard.press("ArrowDown")
-        expect(analyst.get_by_text("Marked by Desk; 3 watched.")).to_be_visible()
-        analyst.keyboard.press("Shift+F")
-        analyst.keyboard.press("Enter")
-        expect(analyst.get_by_text("edited Corner at 0:50 to Free kick at 0:50")).to_be_visible()
-        expect(analyst.get_by_text("No disputes")).to_be_visible()
-        phone.get_by_role("link", name="Leaderboard").tap()
-        expect(phone.locator("tbody tr")).to_have_count(3)
-        for context in browser.contexts:
-            context.close()
-    assert "Traceback" not in server.log
+    analyst.get_by_role("link", name="Adjudicate").click()
+    expect(analyst.locator(".occurrence")).to_have_text(
+        ["0:14Goal3 of 3", "0:50CornerDisputed · 1 of 3", "1:20Goal attempt2 of 3"]
+    )
+    analyst.keyboard.press("ArrowDown")
+    expect(analyst.get_by_text("Marked by Desk; 3 watched.")).to_be_visible()
+    analyst.keyboard.press("Shift+F")
+    analyst.keyboard.press("Enter")
+    expect(analyst.get_by_text("edited Corner at 0:50 to Free kick at 0:50")).to_be_visible()
+    expect(analyst.get_by_text("No disputes")).to_be_visible()
+    phone.get_by_role("link", name="Leaderboard").tap()
+    expect(phone.locator("tbody tr")).to_have_count(3)
 
 
 def test_marks_can_be_dragged_retyped_undone_and_redone(page, match_url):

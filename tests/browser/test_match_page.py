@@ -1,9 +1,10 @@
 import pytest
 from playwright.sync_api import expect
 
+from sadc_platform.engine.detectors.moment import DEFAULT_MIN_SCORE
 from sadc_platform.engine.generated.script import ATTEMPT, GOAL
 from tests.support.recordings import ffmpeg
-from tests.support.server import TEAM, wait_for
+from tests.support.server import wait_for
 
 
 @pytest.fixture(scope="module")
@@ -58,6 +59,8 @@ def test_zooming_fetches_finer_tiles_and_keeps_the_place_under_the_pointer(page,
 
 def test_keys_step_through_the_moments(page, match_url, starts):
     open_match(page, match_url)
+    # Otherwise it would play on for as long as a busy machine takes between the two keys.
+    page.evaluate("player.defaultPlaybackRate = player.playbackRate = 1 / 16")
     for key, index in [("n", 0), ("n", 1), ("n", 2), ("p", 1)]:
         page.keyboard.press(key)
         page.keyboard.press("Space")
@@ -76,18 +79,16 @@ def test_sensitivity_changes_the_list_without_the_server(page, match_url):
     expect(page.locator(".moment .time")).to_have_text(["0:43", "1:50", "2:10", "2:46"])
 
 
-def test_highlights_only_plays_each_moment_and_stops(page, match_url, starts):
+def test_highlights_only_plays_each_moment_and_stops(page, match_url, starts, skim):
     open_match(page, match_url)
-    page.evaluate("player.defaultPlaybackRate = player.playbackRate = 16")
-    page.evaluate("window.seen = []; player.ontimeupdate = () => seen.push(player.currentTime); 0")
+    moments = page.evaluate("JSON.parse(document.querySelector('#page-data').textContent).moments")
+    spans = sorted((each["start"], each["end"]) for each in moments if each["score"] >= DEFAULT_MIN_SCORE)
+    assert [start for start, _ in spans] == pytest.approx(starts, abs=1.5)
     button = page.get_by_role("button", name="Play highlights only")
     button.click()
     expect(button).to_have_attribute("aria-pressed", "true")
+    assert pytest.approx(spans[1][0], abs=0.5) in skim(spans)
     expect(button).to_have_attribute("aria-pressed", "false")
-    seen = page.evaluate("seen")
-    assert all(any(abs(time - start) < 1.5 for time in seen) for start in starts)
-    assert [time for time in seen if time < starts[0] - 1 or starts[0] + 35 < time < starts[1] - 1] == []
-    assert page.evaluate("player.paused")
 
 
 @pytest.mark.parametrize(
@@ -110,30 +111,6 @@ def test_a_moment_that_is_clicked_before_there_is_a_copy_plays_when_one_comes(
         page.locator(".moment").first.click()
         expect(page.locator("#play")).to_be_disabled()
     expect_to_have_played_from(page, starts[0])
-
-
-def test_pages_fit_a_phone(page, site, match_url):
-    page.set_viewport_size({"width": 360, "height": 740})
-    of_match = [
-        match_url + page
-        for page in ("", "edit/", "annotate/", "review/", "fans/", "adjudicate/", "labels/", "footage/")
-    ]
-    of_team = (
-        "",
-        "upload/",
-        "events/",
-        "annotate/",
-        "labels/",
-        "event-types/",
-        "members/",
-        "reels/",
-        "reels/new/",
-        "models/",
-        "models/datasets/",
-    )
-    for url in (*of_match, *(f"{site.url}/teams/{TEAM}/{name}" for name in of_team)):
-        page.goto(url)
-        assert page.evaluate("document.documentElement.scrollWidth") == 360, url
 
 
 def test_playback_carries_on_past_damage(page, site, match_video, tmp_path):

@@ -6,7 +6,9 @@ from tests.support.chromium import signed_in_context
 from tests.support.server import TEAM
 
 
-def test_a_reel_is_edited_rendered_and_shared_and_the_revoked_link_stops_working(browser, site, page, match_video):
+def test_a_reel_is_edited_rendered_and_shared_and_the_revoked_link_stops_working(
+    browser, site, page, match_video, skim
+):
     page.goto(site.upload(site.session, match_video))
     page.get_by_role("link", name="More choices").click()
     page.get_by_label("At most").select_option("1 minute")
@@ -34,15 +36,14 @@ def test_a_reel_is_edited_rendered_and_shared_and_the_revoked_link_stops_working
     page.get_by_label("Caption").fill("Late <b>chance</b>")
     expect(page.locator("#overlay-caption")).to_have_text("Late <b>chance</b>")
 
-    page.evaluate("player.defaultPlaybackRate = player.playbackRate = 16")
-    page.evaluate("window.seen = []; player.ontimeupdate = () => seen.push(player.currentTime); 0")
+    expect(page.locator("#save-status")).to_have_text("Saved")
+    clips = site.query('SELECT start, "end" FROM highlights_reelclip ORDER BY position')
     preview = page.get_by_role("button", name="Play the reel")
     preview.click()
     expect(preview).to_have_attribute("aria-pressed", "true")
+    jumps = skim(clips)
+    assert all(pytest.approx(start, abs=0.5) in jumps for start, _ in clips[1:])
     expect(preview).to_have_attribute("aria-pressed", "false")
-    clips, seen = site.query('SELECT start, "end" FROM highlights_reelclip ORDER BY position'), page.evaluate("seen")
-    assert all(any(start <= time <= end for time in seen) for start, end in clips)
-    assert [time for time in seen if not any(start - 0.1 <= time <= end + 4 for start, end in clips)] == []
 
     page.get_by_label("Title card").fill("Cup final")
     page.get_by_role("button", name="Render").click()

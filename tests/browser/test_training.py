@@ -3,6 +3,7 @@ import subprocess
 from playwright.sync_api import expect
 
 from tests.support.labelled import write_script_labels
+from tests.support.pages import faults_of
 from tests.support.server import SADC, TEAM
 
 
@@ -16,7 +17,7 @@ def test_from_labelled_matches_through_training_to_playing_and_mending_a_false_p
     subprocess.run([*SADC, "add", "--team", TEAM, *season, labels], env=site.environment, check=True)
 
     page.reload()
-    page.get_by_text("Options").click()
+    expect(page.get_by_text("choose a shorter window")).to_be_visible()
     page.get_by_label("Window (s)").fill("10")
     page.get_by_label("Kind").select_option("resnet50")
     page.get_by_label("Epochs").fill("500")
@@ -25,7 +26,6 @@ def test_from_labelled_matches_through_training_to_playing_and_mending_a_false_p
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()
 
-    page.get_by_text("Options").click()
     page.get_by_label("Window (s)").fill("10")
     page.get_by_role("button", name="Train a model").click()
     page.get_by_role("link", name="Report for Spotter #1").click()
@@ -43,6 +43,8 @@ def test_from_labelled_matches_through_training_to_playing_and_mending_a_false_p
     expect(false_alarms).to_contain_text("0 as corrected")
     expect(false_alarms.locator("b")).to_have_text("1")
     expect(page.get_by_role("row", name="With corrected labels")).to_be_visible()
+
+    assert faults_of(page) == []
 
     page.get_by_role("slider", name="Threshold").fill("0.99")
     expect(page.locator(".matrix .tp b")).to_have_text("0")

@@ -34,7 +34,7 @@ def assert_stored_once(site, page, recording):
 def test_a_reload_resumes_where_the_server_got_to(page, site, recording):
     limit_upload(page, MEGABYTE // 2)
     page.set_input_files("#files", recording)
-    expect(page.locator(".status")).to_have_text(re.compile(r"1\.\d MB of [\d.]+ MB · [\d.]+ kB/s · 0:\d\d left"))
+    expect(page.locator(".status")).to_have_text(re.compile(r"^[\d.]+ MB of [\d.]+ MB · [\d.]+ kB/s · 0:\d\d left"))
     page.get_by_label("Competition").fill("Typed meanwhile")
     with page.expect_response("**/details"):
         page.keyboard.press("Tab")

@@ -11,7 +11,7 @@ document.addEventListener("keydown", (event) => event.key === "Escape" && closeM
 document.querySelector("[data-reload-when-done]")?.addEventListener("job-done", () => location.reload());
 
 document.addEventListener("submit", (event) => {
-  const question = event.target.dataset.confirm;
+  const question = event.submitter?.dataset.confirm ?? event.target.dataset.confirm;
   if (question && !confirm(question)) event.preventDefault();
 });
 
@@ -28,6 +28,18 @@ document.addEventListener("click", ({ target }) => {
   if (document.execCommand("copy")) target.textContent = "Copied";
 });
 
-for (const current of document.querySelectorAll(".tabs [aria-current]")) {
-  current.parentElement.scrollLeft = current.offsetLeft - current.parentElement.clientWidth / 2;
+for (const tabs of document.querySelectorAll(".tabs")) {
+  const current = tabs.querySelector("[aria-current]");
+  if (current) tabs.scrollLeft = current.offsetLeft + (current.offsetWidth - tabs.clientWidth) / 2;
+  const showMore = () => tabs.classList.toggle("has-more", tabs.scrollLeft + tabs.clientWidth < tabs.scrollWidth - 4);
+  tabs.addEventListener("scroll", showMore);
+  new ResizeObserver(showMore).observe(tabs);
 }
+
+// A form that redraws itself on each change drops any answer that a later change has overtaken. Aborting the request
+// would do the same, but htmx logs that as an error.
+for (const [type, isOvertaken] of [["change", true], ["htmx:beforeRequest", false]]) {
+  const note = ({ target }) => target.closest("[data-latest-only]")?.toggleAttribute("data-overtaken", isOvertaken);
+  document.addEventListener(type, note, { capture: true });
+}
+document.addEventListener("htmx:beforeSwap", (event) => event.target.matches("[data-overtaken]") && event.preventDefault());

@@ -4,7 +4,10 @@ import json
 import uuid
 
 import pytest
+from django.apps import apps
 from django.db import transaction
+from django.db.models import Value
+from django.db.models.functions import Concat, Right
 from django.test import Client
 from django.urls import URLResolver, get_resolver, reverse
 
@@ -12,6 +15,7 @@ from apps.accounts.models import Role, Team
 from apps.annotations.models import Labelling
 from apps.matches.models import Upload
 from apps.matches.uploads import start_upload
+from tests.support.pages import HOSTILE
 from tests.support.server import tus_metadata
 
 ANYONE, SIGNED_IN, SITE_ADMIN, UPLOADER = "anyone", "signed in", "site admin", "the analyst who began it"
@@ -151,6 +155,9 @@ ROUTES = {
     "comparison_table": {"GET": Role.VIEWER},
 }
 
+TYPED = {"name", "title", "home", "away", "season", "competition", "description", "file_name", "player", "note"}
+TYPED |= {"caption", "label", "title_card", "error", "url"}
+
 TUS = {
     "Tus-Resumable": "1.0.0",
     "Upload-Length": "9",
@@ -238,3 +245,21 @@ def test_our_routes_answer_only_the_methods_that_are_classified(team, fill, sign
         if ROUTES[pattern.name] and "account" not in pattern.name:
             for method in {"GET", "POST", "PUT", "PATCH", "DELETE"} - set(ROUTES[pattern.name]):
                 assert ask(client, pattern, method, arguments).status_code == 405, (pattern.name, method)
+
+
+def test_hostile_text_stays_text_on_every_route(team, fill, sign_in):
+    uploader, arguments = fill(team, "Our match")
+    arguments["upload_id"] = start_upload(team, uploader.user, file_name="a.mp4", size=9, details={}).id
+    arguments["user_id"] = uploader.user.id
+    site_admin = sign_in(None, None, is_superuser=True)
+    for model in (model for model in apps.get_models() if model.__module__.startswith("apps.")):
+        for field in (field for field in model._meta.fields if field.name in TYPED):
+            model.objects.update(**{field.name: Concat(Value(HOSTILE), Right(field.name, 12), output_field=field)})
+    showing = set()
+    for client in (site_admin, uploader, uploader.holder):
+        for pattern in (pattern for pattern in patterns() if "GET" in ROUTES[pattern.name] or pattern.name == "join"):
+            response = ask(client, pattern, "GET", arguments)
+            if any(kind in response.get("Content-Type", "") for kind in ("html", "svg")):
+                assert b"<x-made" not in response.getvalue(), pattern.name
+                showing |= {pattern.name} if b"&lt;x-made" in response.getvalue() else set()
+    assert len(showing) > 35

@@ -13,7 +13,7 @@ export function connectResults({ player, marks }) {
   const onSelect = ({ start }) => player.playFrom(start);
   showOccurrences(events, { onSelect, about: (event) => (isFound(event) ? "You marked it" : "You missed it") });
   find("verdict").textContent = events.length
-    ? `You marked ${events.filter(isFound).length} of the ${events.length} agreed so far.`
+    ? `You marked ${events.filter(isFound).length} of ${events.length} agreed so far.`
     : "No events are agreed in this stretch so far.";
   const lanes = [
     occurrenceLane({ name: "You", height: 24, items: marks.all, onSelect }),
