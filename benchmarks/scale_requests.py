@@ -51,7 +51,8 @@ def _routes(resolver, prefix=""):
 def _client(user):
     user.tokens.all().delete()
     client = Client(headers={"Host": "localhost", "Authorization": f"Bearer {issue_token(user, name='scale')}"})
-    client.defaults["HTTP_ACCEPT_ENCODING"] = "gzip"
+    # As a browser asks, and its player for a file.
+    client.defaults |= {"HTTP_ACCEPT_ENCODING": "gzip", "HTTP_RANGE": "bytes=0-4000000"}
     client.force_login(user)
     return client
 
