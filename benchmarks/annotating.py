@@ -20,6 +20,7 @@ from tests.support.fans import f1_scores
 from tests.support.server import TEAM, Server, wait_for
 
 FANS, SECONDS = 50, 60
+REPORT_EVERY_SECONDS = 12
 VIDEO_BYTES_PER_SECOND = 2_630_000 / 8
 
 
@@ -59,15 +60,21 @@ class Fan:
         assert self.post(self.server.url + self.data["saveUrl"], json=work).json() == {"refused": {}}
         return time.perf_counter() - started
 
-    def annotate(self, is_over):
-        """Mark about every 2 s, which is far more than anyone would, and report watching every 4 s."""
+    def annotate(self, is_over, seconds_between_marks=2):
+        """Mark at random times, far more often than anyone would, and report watching as the page does."""
         start, began, times = self.data["span"][0], time.monotonic(), []
+        next_mark, next_report = (
+            self.random.uniform(0, most) for most in (seconds_between_marks, REPORT_EVERY_SECONDS)
+        )
         while not is_over():
-            time.sleep(self.random.uniform(0, 4))
-            now = min(start + time.monotonic() - began, self.data["span"][1])
-            times.append(self.save(marks=[self.mark(now)], watched=[[start, now]]))
-            if len(times) % 2:
-                self.save(watched=[[start, now]])
+            time.sleep(max(began + min(next_mark, next_report) - time.monotonic(), 0))
+            watched = [[start, now := min(start + time.monotonic() - began, self.data["span"][1])]]
+            if next_mark < next_report:
+                times.append(self.save(marks=[self.mark(now)], watched=watched))
+                next_mark = time.monotonic() - began + self.random.uniform(0, 2 * seconds_between_marks)
+            else:
+                self.save(watched=watched)
+                next_report = time.monotonic() - began + REPORT_EVERY_SECONDS
         return times
 
     def stream(self, is_over):

@@ -15,8 +15,6 @@ from tests.support.server import EMAIL, SADC, TEAM, Server, wait_for
 from tests.support.services import running_services
 
 FANS, STREAMS, SECONDS = 200, 20, 60
-# As the page does.
-REPORT_EVERY_SECONDS = 4
 
 
 @contextmanager
@@ -46,21 +44,6 @@ def wait_until_idle(site):
     assert not site.query("SELECT error FROM jobs_job WHERE status = 'failed'")
 
 
-def _annotate(fan, seconds_between_marks, is_over):
-    start, began, times = fan.data["span"][0], time.monotonic(), []
-    next_mark, next_report = fan.random.uniform(0, seconds_between_marks), fan.random.uniform(0, REPORT_EVERY_SECONDS)
-    while not is_over():
-        time.sleep(max(began + min(next_mark, next_report) - time.monotonic(), 0))
-        now = min(start + time.monotonic() - began, fan.data["span"][1])
-        if next_mark < next_report:
-            times.append(fan.save(marks=[fan.mark(now)], watched=[[start, now]]))
-            next_mark = time.monotonic() - began + fan.random.uniform(0, 2 * seconds_between_marks)
-        else:
-            fan.save(watched=[[start, now]])
-            next_report = time.monotonic() - began + REPORT_EVERY_SECONDS
-    return times
-
-
 def _start_training(site):
     """Every run has a window of its own, so each puts its pictures through the backbone afresh."""
     paper = inputs.paper_sized_set()
@@ -86,7 +69,7 @@ def _measure(site, crowd, seconds_between_marks):
 
     before, deadline = count_marks(), time.monotonic() + SECONDS
     with ThreadPoolExecutor(FANS + STREAMS) as pool:
-        marking = [pool.submit(_annotate, fan, seconds_between_marks, is_over) for fan in crowd]
+        marking = [pool.submit(fan.annotate, is_over, seconds_between_marks) for fan in crowd]
         streaming = [pool.submit(fan.stream, is_over) for fan in crowd[:STREAMS]]
         times = [seconds for each in marking for seconds in each.result()]
         streamed = sum(each.result() for each in streaming)

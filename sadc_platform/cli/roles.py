@@ -47,6 +47,8 @@ def run_web(descriptor: int) -> None:
     reverse("home")
     # What is loaded by now lives for ever, so the garbage collector need not go through it on every large request.
     gc.freeze()
+    # A page with thousands of rows would otherwise set it off hundreds of times.
+    gc.set_threshold(50_000)
 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         # Otherwise a phone that drops off the network holds its thread for ever.

@@ -5,6 +5,8 @@ import { ask } from "./server.js";
 
 const PREFIX = `sadc ${pageData.user} `;
 const SEND_EVERY_MS = 4000;
+// What was watched also goes with each mark and on leaving, and would otherwise be most of a crowd's requests.
+const ROUNDS_FOR_WATCHING = 3;
 const MOST_AT_ONCE = 100;
 
 const waiting = new Map(Object.keys(localStorage).filter((key) => key.startsWith(PREFIX)).map((key) => [key, localStorage[key]]));
@@ -84,9 +86,9 @@ function showStatus() {
   if (status.textContent !== text) status.textContent = text;
 }
 
-(async function keepSending() {
-  await send();
-  setTimeout(keepSending, SEND_EVERY_MS);
-})();
+(async function keepSending(round) {
+  if (trouble || round % ROUNDS_FOR_WATCHING === 0 || entries().some(({ field }) => field !== "watched")) await send();
+  setTimeout(keepSending, SEND_EVERY_MS, round + 1);
+})(0);
 addEventListener("online", send);
 document.addEventListener("visibilitychange", send);
