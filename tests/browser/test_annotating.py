@@ -164,8 +164,16 @@ def test_a_label_file_goes_through_its_preview_to_a_playable_event_and_out_again
     page.goto(f"{match_url}labels/")
     page.get_by_label("Label file").set_input_files(labels)
     page.get_by_role("button", name="Preview").click()
-    with page.expect_response("**/imports/*/"):
-        page.get_by_label("Type for Tor").select_option(label="Red card")
+    page.wait_for_url("**/imports/*/")
+    # The second choice is made before the answer to the first can come, and must outlast it.
+    kind = page.get_by_label("Type for Tor").element_handle()
+    kind.evaluate(
+        """(select) => ["Corner", "Red card"].forEach((name) => {
+          select.value = [...select.options].find(({ label }) => label === name).value;
+          select.dispatchEvent(new Event("change", { bubbles: true }));
+        })"""
+    )
+    kind.wait_for_element_state("hidden")
     page.get_by_role("button", name="Import").click()
     page.get_by_role("link", name="See the events").click()
     page.get_by_label("Type").select_option(label="Red card")
