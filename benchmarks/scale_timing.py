@@ -1,6 +1,5 @@
 """Time requests through all of Django in this process, with no network, and print the timings as JSON."""
 
-import gc
 import json
 import re
 import statistics
@@ -11,6 +10,7 @@ from contextlib import nullcontext
 from django.db import connection, transaction
 
 from benchmarks.scale_requests import Requests
+from sadc_platform.cli.roles import spare_the_garbage_collector
 
 ROUNDS, ENOUGH_SECONDS = 3, 1
 
@@ -53,6 +53,6 @@ def timing(asked):
 if __name__ == "__main__":
     requests, wanted = Requests(), re.compile(sys.argv[1] if len(sys.argv) > 1 else "")
     # As the web server does.
-    gc.freeze()
+    spare_the_garbage_collector()
     timings = {each.name: timing(each) for each in (*requests.reads(), *requests.changes()) if wanted.search(each.name)}
     json.dump({name: each for name, each in timings.items() if each}, sys.stdout)

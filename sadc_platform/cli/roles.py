@@ -33,6 +33,12 @@ def load_for(roles: Sequence[str]) -> None:
             importlib.import_module(module)
 
 
+def spare_the_garbage_collector() -> None:
+    """What is loaded by now lives for ever, and a page with thousands of rows would set it off hundreds of times."""
+    gc.freeze()
+    gc.set_threshold(50_000)
+
+
 def run_web(descriptor: int) -> None:
     from django.core.wsgi import get_wsgi_application
     from django.urls import reverse
@@ -45,10 +51,7 @@ def run_web(descriptor: int) -> None:
     site = get_wsgi_application()
     # Loads every view before the fork, so that no visitor waits for it.
     reverse("home")
-    # What is loaded by now lives for ever, so the garbage collector need not go through it on every large request.
-    gc.freeze()
-    # A page with thousands of rows would otherwise set it off hundreds of times.
-    gc.set_threshold(50_000)
+    spare_the_garbage_collector()
 
     def application(environ: WSGIEnvironment, start_response: StartResponse) -> Iterable[bytes]:
         # Otherwise a phone that drops off the network holds its thread for ever.

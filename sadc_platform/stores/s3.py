@@ -2,6 +2,7 @@
 
 import errno
 import os
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
@@ -20,6 +21,16 @@ if TYPE_CHECKING:
 _MISSING = ("404", "NoSuchKey", "NoSuchUpload")
 
 
+# Making a client is slow, and a crowd's threads would otherwise each make their own at the same moment.
+_making_client = threading.Lock()
+
+
+@cache
+def _session() -> boto3.Session:
+    """Reading S3's description takes a fifth of a second, so a forked process keeps its parent's."""
+    return boto3.Session()
+
+
 @cache
 def _client() -> "S3Client":
     config = Config(
@@ -31,7 +42,7 @@ def _client() -> "S3Client":
         request_checksum_calculation="when_required",
         response_checksum_validation="when_required",
     )
-    return boto3.Session().client("s3", config=config)
+    return _session().client("s3", config=config)
 
 
 # A child must not talk over its parent's sockets.
@@ -41,7 +52,9 @@ os.register_at_fork(after_in_child=_client.cache_clear)
 @contextmanager
 def s3() -> Iterator["S3Client"]:
     try:
-        yield _client()
+        with _making_client:
+            client = _client()
+        yield client
     except (BotoCoreError, Boto3Error, ClientError) as error:
         if isinstance(error, ClientError) and error.response.get("Error", {}).get("Code") in _MISSING:
             raise FileNotFoundError(errno.ENOENT, "The object store has no such file") from error
