@@ -13,7 +13,6 @@ from apps.accounts.models import ApiToken, Invitation, Membership, Role, User
 from apps.api.base import Resource, filter_set, gone, one_of
 from apps.api.fields import Reference, TeamField, team_slug
 from apps.matches.models import Match
-from sadc_platform.engine.errors import BadFieldError
 
 
 class UserSerializer(serializers.ModelSerializer[User]):
@@ -127,8 +126,6 @@ class Invitations(Resource):
         team, role, match = sent["team"], Role(sent["role"]), sent.get("match")
         if (role != Role.FAN or not match) and not team.allows(self.user, Role.ADMIN):
             raise exceptions.PermissionDenied("Analysts can invite only fans, and must name a match.")
-        if match and match.team != team:
-            raise BadFieldError("match", "It is another team's.")
         return self.shown(members.invite(team, role, days=sent["days"], by=self.user, match_id=match and match.id), 201)
 
     def destroy(self, request: Request, **_: Any) -> Response:

@@ -21,10 +21,9 @@ from apps.detection.models import TrainedModel
 from apps.forms import valid
 from apps.matches.event_types import EventTypeForm, event_types, new_event_type, save_event_type
 from apps.matches.models import EventType
-from apps.matches.room import quota_bytes
+from apps.matches.room import quota_bytes, with_used_bytes
 from apps.operations.deletion import TeamLosses, delete_team, team_losses
 from apps.operations.demo import request_demo
-from apps.operations.storage import with_used_bytes
 from apps.training import datasets, runs
 from apps.training.models import Side
 from sadc_platform.engine.errors import BadFieldError

@@ -57,7 +57,7 @@ class NewDatasetSerializer(serializers.Serializer[Any]):
 
 
 class PicturesSerializer(serializers.Serializer[Any]):
-    window_seconds = whole_number(WINDOW_SECONDS, help_text="60, unless the recordings are shorter.")
+    window_seconds = whole_number(WINDOW_SECONDS, help_text="60, unless the recordings are short.")
     recipe = serializers.ChoiceField(list(RECIPES), required=False)
 
 

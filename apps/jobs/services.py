@@ -97,9 +97,18 @@ def cancel(job: Job) -> None:
 
 
 def retry(job: Job) -> None:
-    if Job.objects.filter(id=job.id, status__in=STOPPED).update(deaths=0, error="", finished_at=None, **_waiting()):
+    if _start_afresh(Job.objects.filter(id=job.id, status__in=STOPPED)):
         job.refresh_from_db()
         transaction.on_commit(partial(send, job))
+
+
+def retry_all_failed() -> int:
+    """Queue every failed job again, and return how many. The sweeper sends their messages, a batch at a time."""
+    return _start_afresh(Job.objects.filter(status=Status.FAILED))
+
+
+def _start_afresh(jobs: JobQuerySet) -> int:
+    return jobs.update(deaths=0, error="", finished_at=None, **_waiting())
 
 
 def _waiting() -> dict[str, Any]:

@@ -2,9 +2,11 @@
 
 import shutil
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
-from django.db.models import F, Sum
+from django.db.models import BigIntegerField, F, OuterRef, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
 from apps.accounts.models import Role, Team, User
@@ -40,9 +42,19 @@ def quota_bytes(team: Team) -> int | None:
 
 
 def used_bytes(team: Team) -> int:
+    return int(with_used_bytes(Team.objects.filter(id=team.id)).get().used_bytes)
+
+
+def with_used_bytes(teams: QuerySet[Team]) -> QuerySet[Any]:
     """Count recordings as they were uploaded, and unfinished uploads at their full size."""
-    stored, arriving = Part.objects.filter(match__team=team), Upload.objects.unfinished().filter(team=team)
-    return sum(rows.aggregate(bytes=Sum("size", default=0))["bytes"] for rows in (stored, arriving))
+    return teams.annotate(
+        used_bytes=_size(Part.objects.all(), "match__team") + _size(Upload.objects.unfinished(), "team")
+    )
+
+
+def _size(rows: QuerySet[Any], team_path: str) -> Coalesce:
+    total = rows.filter(**{team_path: OuterRef("id")}).order_by().values(team_path).annotate(bytes=Sum("size"))
+    return Coalesce(Subquery(total.values("bytes")), 0, output_field=BigIntegerField())
 
 
 def check_size(size: int) -> None:

@@ -16,7 +16,7 @@ from apps.jobs.services import hand_back
 from apps.jobs.spare_files import discard_folder
 from apps.matches import uploads
 from apps.matches.models import Match, MatchQuerySet, Part, Upload, part_folder
-from apps.training.downloads import remove_download, remove_downloads_holding
+from apps.training.downloads import remove_download
 from apps.training.models import DatasetMatch, Download
 from sadc_platform.engine.errors import BadFieldError
 from sadc_platform.locks import take_turn
@@ -89,7 +89,8 @@ def delete_match(match: Match) -> None:
         return
     match = Match.objects.get(id=match.id)
     remove_match_from_reels(match)
-    remove_downloads_holding(match)
+    for download in _downloads_holding(Match.objects.filter(id=match.id)):
+        remove_download(download)
     Job.objects.filter(inference__match=match).delete()
     parts = list(match.parts.all())
     for part in parts:

@@ -11,8 +11,7 @@ from django.utils import timezone
 from apps.accounts.models import Team
 from apps.jobs.models import UNFINISHED, Job, Process, Queue, SpareFile, Status
 from apps.matches.models import Upload
-from apps.matches.room import IN_PROGRESS_WITHIN, quota_bytes
-from apps.operations.storage import with_used_bytes
+from apps.matches.room import IN_PROGRESS_WITHIN, quota_bytes, with_used_bytes
 from sadc_platform.engine.sizes import SPARE_BYTES
 from sadc_platform.stores import store
 

@@ -5,7 +5,6 @@ from django.db import transaction
 from apps.jobs.models import JobKind, Queue
 from apps.jobs.services import enqueue
 from apps.jobs.spare_files import discard_folder
-from apps.matches.models import Match
 from apps.training.models import Dataset, Download
 from sadc_platform.engine.detectors.kinds import Settings
 from sadc_platform.locks import take_turn
@@ -32,9 +31,3 @@ def record_download(download: Download, name: str, size: int) -> None:
 def remove_download(download: Download) -> None:
     discard_folder(download.folder)
     download.job.delete()
-
-
-def remove_downloads_holding(match: Match) -> None:
-    for part in match.parts.all():
-        for download in Download.objects.filter(dataset__members__layout__icontains=str(part.id)).distinct():
-            remove_download(download)

@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.jobs import services
 from apps.jobs.models import Job, Status
-from apps.jobs.retrying import retry_all_failed
+from apps.jobs.services import retry_all_failed
 from apps.operations.status import site_status
 from apps.web.access import Request, require_site_admin
 

@@ -17,8 +17,7 @@ from django.utils.html import format_html, format_html_join
 
 from apps.accounts.models import Team, User
 from apps.accounts.standing import check_standing, set_standing
-from apps.matches.room import quota_bytes
-from apps.operations.storage import with_used_bytes
+from apps.matches.room import quota_bytes, with_used_bytes
 from sadc_platform.engine.errors import BadInputError
 from sadc_platform.engine.sizes import format_size
 

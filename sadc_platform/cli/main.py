@@ -142,7 +142,7 @@ def add(team: str, kick_offs: str, join: bool, only_rows: bool, skip_bad_rows: b
 @sadc.command()
 @click.option("--team", required=True, metavar="SLUG", help="The team whose labelled matches to learn from.")
 @click.option("--kind", default=Settings.kind, type=click.Choice(list(KINDS), case_sensitive=False))
-@click.option("--window", type=_WINDOW, metavar="SECONDS", help="60, unless the recordings are shorter.")
+@click.option("--window", type=_WINDOW, metavar="SECONDS", help="60, unless the recordings are short.")
 @click.option("--epochs", default=Settings.epochs, help="The spotter stops sooner if it no longer improves.")
 @click.option(
     "--recipe",

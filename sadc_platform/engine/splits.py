@@ -20,6 +20,8 @@ SHARES = {TRAIN: 0.7, TEST: 0.15, VALIDATION: 0.15}
 _COMPARED_SECONDS = range(60, 1801)
 _SAME_SOUND_CORRELATION = 0.97
 
+_EXCERPT_WINDOW_SECONDS = 10
+
 
 @dataclass(frozen=True)
 class Candidate:
@@ -89,7 +91,10 @@ def class_balance(truths: Sequence[Truth], window_seconds: int, *, with_reviewed
 
 def usual_window_seconds(durations: Iterable[float]) -> int:
     """Return the paper's minute, unless most of the windows would be short clips padded out to it."""
-    usual = Settings.window_seconds
+    usual, durations = Settings.window_seconds, list(durations)
+    # Longer than the paper's segments, and yet with so few minutes that each may hold an event.
+    if durations and 2 * usual <= max(durations) < 10 * usual:
+        usual = _EXCERPT_WINDOW_SECONDS
     lengths = [length for each in durations for length in [min(each, usual)] * max(int(each // usual), 1)]
     return max(round(statistics.median_low(lengths or [usual])), WINDOW_SECONDS[0])
 

@@ -17,8 +17,7 @@ def test_from_labelled_matches_through_training_to_playing_and_mending_a_false_p
     subprocess.run([*SADC, "add", "--team", TEAM, *season, labels], env=site.environment, check=True)
 
     page.reload()
-    expect(page.get_by_text("choose a shorter window")).to_be_visible()
-    page.get_by_label("Window (s)").fill("10")
+    page.get_by_text("Options").click()
     page.get_by_label("Kind").select_option("resnet50")
     page.get_by_label("Epochs").fill("500")
     page.get_by_role("button", name="Train a model").click()
@@ -26,7 +25,6 @@ def test_from_labelled_matches_through_training_to_playing_and_mending_a_false_p
     page.get_by_role("button", name="Cancel").click()
     expect(page.get_by_text("Cancelled.")).to_be_visible()
 
-    page.get_by_label("Window (s)").fill("10")
     page.get_by_role("button", name="Train a model").click()
     page.get_by_role("link", name="Report for Spotter #1").click()
     expect(page.locator("#verdict")).to_contain_text("On one test match")

@@ -54,6 +54,7 @@ def test_the_usual_window_is_a_minute_unless_the_recordings_are_clips():
     assert [
         usual_window_seconds(truth.duration for truth in each) for each in ([], [MATCH, *[CLIP] * 20], [CLIP] * 5)
     ] == [60, 60, 10]
+    assert [usual_window_seconds(each) for each in ([120, 180, 150], [40, 90, 90], [180, 5400])] == [10, 60, 60]
 
 
 @pytest.mark.parametrize(
