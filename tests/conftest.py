@@ -8,6 +8,9 @@ from sadc_platform.engine.generated.match import write_match
 from sadc_platform.engine.generated.script import write_script
 from tests.support.recordings import ffmpeg
 
+# A server's background workers lower their own priority, and another test process could then starve them.
+os.nice(19)
+
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=60, database=None)
 settings.load_profile("seeded")
 

@@ -107,6 +107,8 @@ def test_plain_http_is_sent_to_https_and_metrics_are_only_for_the_inside(cluster
     assert (plain.status_code, plain.headers["Location"]) == (308, f"{cluster.url}/teams/a/?q=1")
     token = {"Authorization": f"Bearer {cluster.environment['SADC_METRICS_TOKEN']}"}
     assert cluster.new_session().get(f"{cluster.url}/metrics", headers=token).status_code == 404
+    inside = requests.get(f"http://127.0.0.1:{cluster.webs[0].port}/metrics", headers=token | {"Host": "web:8000"})
+    assert 'sadc_workers{queue="training"} 1' in inside.text
 
 
 def test_a_team_whose_turn_is_held_is_told_to_try_again_and_holds_up_no_other_request(cluster):

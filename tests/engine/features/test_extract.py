@@ -89,8 +89,8 @@ def test_what_stops_a_helper_is_raised_in_its_parent(short_clip, tmp_path):
     (tmp_path / "empty").touch()
     with pytest.raises(BadInputError, match="empty"):
         extract_spans(replace(recording, path=tmp_path / "empty"), SPLIT, 2, max_seconds=LIMIT_SECONDS)
-    with pytest.raises(MediaFailedError, match="FileNotFoundError"):
-        extract_spans(replace(recording, path=tmp_path / "gone"), SPLIT, 2, max_seconds=LIMIT_SECONDS)
+    with pytest.raises(MediaFailedError, match="AttributeError"):
+        extract_spans(replace(recording, path=None), SPLIT, 2, max_seconds=LIMIT_SECONDS)
 
 
 def test_joining_many_parts_does_not_drift():
