@@ -45,7 +45,3 @@ def label_files():
             figures = subprocess.check_output([sys.executable, "-c", _READ, path], text=True).split()
             table.append((f"`{form}`", f"{len(content) / 1e6:.0f}", *figures))
     print_table(*table)
-
-
-if __name__ == "__main__":
-    label_files()
