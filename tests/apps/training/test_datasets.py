@@ -45,8 +45,8 @@ def test_a_dataset_is_frozen_and_a_change_makes_the_next(team, admin, label_matc
     first = snapshot(team)
     assert snapshot(team) == first
     assert first.summary["total"] | {"seconds": 0} == {
-        **{"title": "All", "matches": 3, "seconds": 0, "key_moments": 12, "windows": 9},
-        "event_windows": sum(len({int(each.time // 60) for each in row.truth.events}) for row in first.members.all()),
+        **{"title": "All", "matches": 3, "seconds": 0, "key_moments": 12},
+        **{"windows": 3 * 180 // 10, "event_windows": 17},
     }
     accept(match, uuid.uuid4(), {"type": event_types(team)[0].id, "time": 3, "start": 1, "end": 5}, by=admin.user)
     label_matches(team, 2, skip=3)

@@ -3,6 +3,7 @@ import re
 import pytest
 from django.conf import settings
 from django.core.cache import cache
+from django.db import connection
 from django.test import Client
 
 from apps.accounts.models import Role, Team, User
@@ -77,4 +78,5 @@ def test_teams_with_one_name_get_their_own_addresses(sign_in):
 
 def test_the_secret_key_and_database_are_private_files_in_the_data_folder():
     assert (settings.DATA_DIR / "secret-key").read_text() == settings.SECRET_KEY
-    assert {(settings.DATA_DIR / name).stat().st_mode & 0o777 for name in ("secret-key", "sadc.sqlite3")} == {0o600}
+    names = ["secret-key", *(["sadc.sqlite3"] if connection.vendor == "sqlite" else [])]
+    assert {(settings.DATA_DIR / name).stat().st_mode & 0o777 for name in names} == {0o600}
