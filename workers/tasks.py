@@ -2,13 +2,14 @@
 
 import mmap
 import os
+import signal
 import threading
 import time
 from contextlib import suppress
 from typing import Any
 
 import psutil
-from celery.signals import worker_shutting_down
+from celery.signals import worker_process_init, worker_process_shutdown, worker_shutting_down
 
 from apps.jobs.attempts import attempt_job
 from sadc_platform.celery import RUN_JOB_TASK, app
@@ -17,9 +18,9 @@ from workers.runner import do_step
 
 __all__ = ["app"]
 
-# Two flags that the worker shares with its one pool process.
-_flags = mmap.mmap(-1, 2)
-_STOPPING, _BUSY = 0, 1
+# Flags that the worker shares with its one pool process.
+_flags = mmap.mmap(-1, 3)
+_STOPPING, _BUSY, _HAS_POOL_PROCESS = range(3)
 
 
 @app.task(name=RUN_JOB_TASK)
@@ -37,8 +38,23 @@ def _abort() -> None:
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
             child.kill()
-    _flags[_BUSY] = False
+    _flags[_BUSY] = _flags[_HAS_POOL_PROCESS] = False
     os._exit(1)
+
+
+@worker_process_init.connect
+def _start_afresh_after_a_kill(**_: Any) -> None:
+    """A pool process that is killed while idle keeps the pool's lock, for which its successor would wait for ever."""
+    if _flags[_HAS_POOL_PROCESS]:
+        _flags[_STOPPING], _flags[_BUSY] = True, False
+        # The supervisor starts the whole worker again.
+        os.kill(os.getppid(), signal.SIGKILL)
+    _flags[_HAS_POOL_PROCESS] = True
+
+
+@worker_process_shutdown.connect
+def _note_clean_exit(**_: Any) -> None:
+    _flags[_HAS_POOL_PROCESS] = False
 
 
 @worker_shutting_down.connect
