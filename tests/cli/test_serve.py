@@ -81,14 +81,13 @@ def test_ctrl_c_stops_everything_and_hands_the_job_back(server, long_sound):
 
 def test_a_worker_whose_idle_pool_process_is_killed_takes_jobs_again(server, short_clip):
     session = server.set_up()
-    for count in (1, 2):
-        server.upload(session, short_clip)
-        wait_for(lambda count=count: server.query("SELECT status FROM jobs_job") == [("done",)] * count)
-        _, pool_process = server.worker("analysis")
-        wait_for(
-            lambda process=pool_process: process.status() == psutil.STATUS_SLEEPING and not process.cpu_percent(0.3)
-        )
-        pool_process.kill()
+    server.upload(session, short_clip)
+    wait_for(lambda: server.query("SELECT status FROM jobs_job") == [("done",)])
+    pool_process = server.worker("analysis")[1]
+    wait_for(lambda: not pool_process.cpu_percent(0.3))
+    pool_process.kill()
+    server.upload(session, short_clip)
+    assert wait_for(lambda: server.query("SELECT status FROM jobs_job") == [("done",)] * 2)
 
 
 def test_a_request_cut_off_in_mid_body_keeps_what_arrived_and_other_hosts_are_refused(server):
