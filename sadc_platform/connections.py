@@ -9,7 +9,7 @@ from sadc_platform.locks import uses_postgresql
 OUTAGE_ERRORS = (OperationalError, InterfaceError)
 POOL_CONNECTIONS = 12
 
-_LONGEST_OUTAGE_SECONDS = 120
+LONGEST_OUTAGE_SECONDS = 120
 
 
 def share_between_threads() -> None:
@@ -31,7 +31,7 @@ def release_while_waiting() -> None:
 
 def wait_for_database() -> None:
     """Replace a connection that has broken, waiting for a server that is restarting."""
-    deadline = time.monotonic() + _LONGEST_OUTAGE_SECONDS
+    deadline = time.monotonic() + LONGEST_OUTAGE_SECONDS
     while uses_postgresql() and not connection.in_atomic_block and not connection.is_usable():
         try:
             connection.close()

@@ -38,7 +38,7 @@ WEB_PROCESSES = limits.web_processes()
 TEAM_QUOTA_BYTES = limits.team_quota_bytes()
 
 DEBUG = False
-SECRET_KEY = _env.str("SADC_SECRET_KEY", "") or secret_key(DATA_DIR)
+SECRET_KEY = secret_key(DATA_DIR)
 
 # `sadc serve` fills in both of these from its --host and --port, unless the operator has.
 PUBLIC_URL: str = _env.str("SADC_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")

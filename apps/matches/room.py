@@ -17,7 +17,7 @@ from sadc_platform.stores import store
 
 IN_PROGRESS_WITHIN = timedelta(minutes=10)
 
-_FORM_OVERHEAD_BYTES = 10_000
+FORM_OVERHEAD_BYTES = 10_000
 
 
 class NoRoomError(BadInputError):
@@ -81,7 +81,7 @@ def check_room_for_form(user: User, size: int) -> None:
     """Refuse a whole-file upload before any of it is read. It lies on this machine's disk until it is stored."""
     if not Team.objects.for_user(user, Role.ANALYST).exists():
         raise BadFieldError("team", "Name a team in which you are admin or analyst.")
-    check_size(size - _FORM_OVERHEAD_BYTES)
+    check_size(size - FORM_OVERHEAD_BYTES)
     _check_fits(size, shutil.disk_usage(settings.FILE_UPLOAD_TEMP_DIR).free)
     check_space(2 * size)
 

@@ -12,7 +12,6 @@ from django.views.decorators.http import require_POST, require_safe
 
 from apps.jobs import services
 from apps.jobs.models import Job, Status
-from apps.jobs.services import retry_all_failed
 from apps.operations.status import site_status
 from apps.web.access import Request, require_site_admin
 
@@ -41,6 +40,6 @@ def retry_one(request: Request, job_id: UUID) -> HttpResponse:
 @require_POST
 def retry_all(request: Request) -> HttpResponse:
     require_site_admin(request)
-    count = retry_all_failed()
+    count = services.retry_all_failed()
     messages.success(request, f"{count:,} {pluralize(count, 'job is,jobs are')} waiting again.")
     return redirect("operations")

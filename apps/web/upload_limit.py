@@ -3,9 +3,8 @@ from collections.abc import Callable
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
+from apps.matches.room import FORM_OVERHEAD_BYTES
 from sadc_platform.engine.formats.labels import LARGEST_FILE_BYTES
-
-_FORM_OVERHEAD_BYTES = 10_000
 
 
 def limit_form_uploads(get_response: Callable[[HttpRequest], HttpResponse]) -> Callable[[HttpRequest], HttpResponse]:
@@ -19,7 +18,7 @@ def limit_form_uploads(get_response: Callable[[HttpRequest], HttpResponse]) -> C
             is_form
             and not request.path.startswith("/api/")
             and length.isdecimal()
-            and float(length) > LARGEST_FILE_BYTES + _FORM_OVERHEAD_BYTES
+            and float(length) > LARGEST_FILE_BYTES + FORM_OVERHEAD_BYTES
         ):
             return render(request, "labels/too_large.html", status=413)
         return get_response(request)

@@ -8,10 +8,9 @@ from pathlib import Path
 
 from django.conf import settings
 
+from sadc_platform.connections import LONGEST_OUTAGE_SECONDS
 from sadc_platform.stores.base import Store, StoreError
 from sadc_platform.stores.disk import DiskStore
-
-_LONGEST_OUTAGE_SECONDS = 120
 
 
 def store() -> Store:
@@ -24,7 +23,7 @@ def check_store() -> None:
 
 
 def wait_for_store(is_no_longer_wanted: Callable[[], bool]) -> None:
-    deadline = time.monotonic() + _LONGEST_OUTAGE_SECONDS
+    deadline = time.monotonic() + LONGEST_OUTAGE_SECONDS
     while time.monotonic() < deadline and not is_no_longer_wanted():
         # The pause comes first, because a store that is half up can list files that it cannot read.
         time.sleep(3)
